@@ -1,0 +1,1 @@
+"""Node classification through a few dozen readable concepts."""

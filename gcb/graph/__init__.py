@@ -1,0 +1,1 @@
+"""The Graph value, its readers, named data sets, splits and ego-nets."""

@@ -1,0 +1,138 @@
+"""The Graph value: nodes with text, some labels, and undirected edges."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+
+from gcb.errors import GraphError
+
+Rows = NDArray[np.int64]
+UNLABELLED = -1
+
+
+class Part(IntEnum):
+    """A node's role. Training sees an unused node's text and edges, but never its label."""
+
+    UNUSED = 0
+    TRAIN = 1
+    VALIDATION = 2
+    TEST = 3
+
+
+def undirected(pairs: ArrayLike) -> Rows:
+    """Each link once as (lower row, higher row), sorted, without self-loops."""
+    ends = np.asarray(pairs, dtype=np.int64).reshape(-1, 2)
+    low, high = np.minimum(ends[:, 0], ends[:, 1]), np.maximum(ends[:, 0], ends[:, 1])
+    keys = np.sort((low << 32 | high)[low != high])
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+
+
+def adjacency_of(edges: Rows, size: int) -> csr_array:
+    """The symmetric 0/1 matrix of `undirected` edges."""
+    ends = edges.astype(np.int32)
+    sources, targets = np.concatenate([ends[:, ::-1], ends]).T
+    return csr_array((np.ones(len(sources), np.float32), (sources, targets)), shape=(size, size))
+
+
+def document(title: str, text: str) -> str:
+    """What the text encoder reads of a node."""
+    if not text or not title:
+        return text or title
+    if text.startswith(title):
+        return text
+    return f"{title} {text}" if title[-1] in ".?!:" else f"{title}. {text}"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Graph:
+    """A text-attributed graph. A node's *row* is its position in `ids`."""
+
+    ids: list[str]
+    titles: list[str]
+    texts: list[str]
+    labels: Rows  # index into `classes`, or UNLABELLED
+    classes: tuple[str, ...]
+    edges: Rows  # (edges, 2), as `undirected` gives them
+    split: NDArray[np.int8] | None = None  # a Part per node
+    keywords: list[tuple[str, ...]] | None = None
+    name: str = "graph"
+    report: tuple[str, ...] = ()  # what reading found and did, a sentence each
+    # Links from a row to an id that is not in this graph; it may be a model's stored node.
+    outside_links: list[tuple[int, str]] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        counts = f"{len(self):,} nodes, {len(self.edges):,} edges, {len(self.classes)} classes"
+        return f"<Graph {self.name}: {counts}>"
+
+    @cached_property
+    def adjacency(self) -> csr_array:
+        return adjacency_of(self.edges, len(self))
+
+    @cached_property
+    def degrees(self) -> Rows:
+        return np.bincount(self.edges.ravel(), minlength=len(self))
+
+    @cached_property
+    def documents(self) -> list[str]:
+        return list(map(document, self.titles, self.texts))
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        return {node: row for row, node in enumerate(self.ids)}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Identifies everything that training or scoring can read."""
+        digest = hashlib.sha256()
+        for column in (self.ids, self.titles, self.texts, self.classes):
+            digest.update(json.dumps(column).encode())
+        for array in (self.labels, self.edges, self.split):
+            digest.update(b"" if array is None else array.tobytes())
+        return digest.hexdigest()[:20]
+
+    def row(self, node: object) -> int:
+        """The row of a node id."""
+        try:
+            return self.row_of[str(node).strip()]
+        except KeyError:
+            examples = ", ".join(map(repr, self.ids[:3]))
+            raise GraphError(
+                f"{self.name} has no node with the id {str(node)!r}; its ids look like {examples}."
+            ) from None
+
+    def label(self, row: int) -> str | None:
+        return None if self.labels[row] == UNLABELLED else self.classes[self.labels[row]]
+
+    def labelled_rows(self, part: Part) -> Rows:
+        if self.split is None:
+            return np.empty(0, np.int64)
+        return np.flatnonzero((self.split == part) & (self.labels != UNLABELLED))
+
+    def subgraph(self, rows: Rows) -> Self:
+        """The given nodes, in the given order, and the edges among them."""
+        new_row = np.full(len(self), -1)
+        new_row[rows] = np.arange(len(rows))
+        edges = new_row[self.edges]
+        kept = rows.tolist()
+        return replace(
+            self,
+            ids=[self.ids[row] for row in kept],
+            titles=[self.titles[row] for row in kept],
+            texts=[self.texts[row] for row in kept],
+            labels=self.labels[rows],
+            edges=undirected(edges[(edges >= 0).all(axis=1)]),
+            split=None if self.split is None else self.split[rows],
+            keywords=None if self.keywords is None else [self.keywords[row] for row in kept],
+            outside_links=[],
+        )

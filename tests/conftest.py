@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.samples import topic_graph
+
+settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def gcb_home(tmp_path_factory):
+    """Tests never touch the user's models or caches."""
+    with pytest.MonkeyPatch.context() as patch:
+        home = tmp_path_factory.mktemp("home")
+        patch.setenv("GCB_HOME", str(home))
+        yield home
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        assert not os.environ.get("CI"), f"CI needs the public graphs in {folder}"
+        pytest.skip("the public graphs in ../shared/data are not on this machine")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def text_encoder():
+    from gcb.encoders.text import TextEncoder
+
+    return TextEncoder.named()
+
+
+@pytest.fixture(scope="session")
+def graph():
+    return topic_graph()
