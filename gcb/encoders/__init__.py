@@ -1,0 +1,1 @@
+"""The text encoder and its cache, graph encoders and their pretraining."""
