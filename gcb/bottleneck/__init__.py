@@ -1,0 +1,1 @@
+"""Activations, gates, the predictor, and the recipes that fit them."""

@@ -1,0 +1,35 @@
+"""A recipe is a set of choices for the stages of the one pipeline."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from gcb.errors import ModelError
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    graph_encoder: str  # a `GraphEncoder.kind`
+    floor_quantile: float | None  # None: an activation is the plain cosine
+    shortlist: int  # candidates that enter selection
+    selection: Literal["pruning", "gates"]
+    predictor: Literal["linear", "mlp"]
+    concepts_per_class: int  # K is the larger of 30 and this times the classes
+    # Where the graph encoder's weights come from: "none" (its start), "shipped", "own" (pretrained
+    # on this graph's training view), or the path of a file that `gcb pretrain` wrote.
+    pretraining: str = "none"
+
+    def concept_count(self, classes: int) -> int:
+        return max(30, self.concepts_per_class * classes)
+
+
+RECIPES = {
+    "default": Recipe("default", "decoupled", 0.7, 300, "pruning", "linear", 4),
+    "paper": Recipe("paper", "gcn", None, 100, "gates", "mlp", 0, "shipped"),
+}
+
+
+def recipe_named(name: str) -> Recipe:
+    if name not in RECIPES:
+        raise ModelError(f"There is no recipe {name!r}; choose from {', '.join(RECIPES)}.")
+    return RECIPES[name]

@@ -1,0 +1,55 @@
+"""How strongly a node shows any phrase. Nothing here is fitted to one concept or class."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from gcb.encoders.graph_encoder import Encoding, GraphEncoder
+from gcb.graph.graph import Rows
+
+BLOCK = 8192  # nodes at a time, wherever a step would otherwise be nodes × phrases
+
+
+@dataclass(frozen=True, eq=False)
+class Positions:
+    """Nodes placed in the phrases' space."""
+
+    vectors: Tensor  # (nodes, width)
+    floors: Tensor | None  # (nodes,)
+    mix: Tensor | None = None  # see `Encoding`
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def take(self, rows: Tensor | slice) -> Self:
+        floors, mix = (None if part is None else part[rows] for part in (self.floors, self.mix))
+        return type(self)(self.vectors[rows], floors, mix)
+
+    def activations(self, phrases: Tensor) -> Tensor:
+        """(nodes, phrases): the cosine (equation 3), or how far it exceeds the node's floor."""
+        cosines = self.vectors @ phrases.T
+        return cosines if self.floors is None else cosines.sub_(self.floors[:, None]).relu_()
+
+
+@dataclass(frozen=True, eq=False)
+class ConceptSpace:
+    encoder: GraphEncoder
+    reference: Tensor  # (phrases, width): the graph's mined phrases; fixed under edits and controls
+    floor_quantile: float | None
+    # Gives the text-only cloud where `encoder` has no per-node network of its own.
+    text_only_encoder: GraphEncoder | None = None
+
+    def locate(self, features: Tensor, adjacency: csr_array, degrees: Rows) -> Positions:
+        return self.place(self.encoder(features, adjacency, degrees))
+
+    def place(self, encoding: Encoding) -> Positions:
+        """floor = max(0, the quantile of the node's cosines with the reference phrases)."""
+        if self.floor_quantile is None:
+            return Positions(encoding.vectors, None, encoding.mix)
+        rank = 1 + round(self.floor_quantile * (len(self.reference) - 1))
+        blocks = encoding.vectors.split(BLOCK)
+        floors = torch.cat([(block @ self.reference.T).kthvalue(rank).values for block in blocks])
+        return Positions(encoding.vectors, floors.relu_(), encoding.mix)

@@ -1,0 +1,1 @@
+"""Candidate concepts: mined, from an LLM or from a list; their scores and filters."""

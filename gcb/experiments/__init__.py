@@ -1,0 +1,1 @@
+"""Evaluation protocols, leakage curves, baselines and studies."""

@@ -1,0 +1,1 @@
+"""Explanations, interventions, edits and measures of faithfulness."""

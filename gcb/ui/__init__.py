@@ -1,0 +1,1 @@
+"""The Streamlit shell, widgets, state and background jobs."""

@@ -1,0 +1,1 @@
+"""Figures, word clouds and the HTML report, shared by the app and notebooks."""
