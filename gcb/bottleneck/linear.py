@@ -1,12 +1,17 @@
 """Fitting a linear softmax model to soft, weighted targets."""
 
-import numpy as np
+from collections import deque
+from collections.abc import Callable
+
 import torch
-from numpy.typing import NDArray
-from scipy.optimize import Bounds, minimize
 from torch import Tensor
 
 from gcb.bottleneck.predictor import Predictor
+from gcb.encoders.device import best_device
+
+_MEMORY = 6
+_HALVINGS = 20
+_TOLERANCE = 2e-6
 
 
 def fit_linear(
@@ -22,37 +27,85 @@ def fit_linear(
 
     inputs: (nodes, features). targets: (nodes, classes), each row scaled by the node's weight.
     """
-    features, classes = inputs.shape[1], targets.shape[1]
-    node_weights = targets.sum(dim=1, keepdim=True)
-    centre = inputs.mean(dim=0)
-    scale = (inputs - centre).square().mean().sqrt().clamp(min=1e-6)
-    standard = (inputs - centre) / scale
-    decay = penalty / float(scale) ** 2
+    device = best_device()
+    inputs, targets = inputs.to(device), targets.to(device).T.contiguous()
+    node_weights = targets.sum(dim=0)
+    centre = node_weights @ inputs / node_weights.sum()
+    # Centring, and scaling each feature by its curvature, saves most of the steps.
+    design = torch.cat([inputs - centre, inputs.new_ones(len(inputs), 1)], dim=1)
+    decay = torch.full_like(design[0], penalty)
+    decay[-1] = 0
+    curvature = node_weights @ design.square() * 0.3 / len(targets) + decay
+    pull = targets @ design
 
-    def loss_and_gradient(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        parameters = torch.from_numpy(flat).float().view(features + 1, classes)
-        weights = parameters[:-1]
-        log_probabilities = torch.addmm(parameters[-1], standard, weights).log_softmax(dim=1)
-        loss = decay / 2 * weights.square().sum() - (targets * log_probabilities).sum()
-        errors = log_probabilities.exp() * node_weights - targets
-        gradient = torch.cat([standard.T @ errors + decay * weights, errors.sum(0, keepdim=True)])
-        return float(loss), gradient.double().numpy().ravel()
+    # Classes run along the first axis: a softmax over a short last axis is several times slower.
+    def loss_and_gradient(parameters: Tensor) -> tuple[float, Tensor]:
+        log_probabilities = (parameters @ design.T).log_softmax(dim=0)
+        shrinkage = decay * parameters
+        loss = (shrinkage * parameters).sum() / 2 - (targets * log_probabilities).sum()
+        # The clamp keeps subnormal numbers, which stall the processor, out of the product.
+        expected = log_probabilities.clamp_(min=-30).exp_().mul_(node_weights)
+        return float(loss), expected @ design - pull + shrinkage
 
-    initial = torch.zeros(features + 1, classes)
+    initial = torch.zeros_like(pull)
     if start is not None:
-        weights, bias = start.layers[0]
-        initial = torch.cat([weights * scale, (bias + centre @ weights)[None]])
-    lowest = np.full((features + 1, classes), -np.inf)
-    if nonnegative:
-        lowest[:-1] = 0
-    found = minimize(
-        loss_and_gradient,
-        initial.double().numpy().ravel(),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=Bounds(lowest.ravel(), np.inf),
-        options={"maxiter": steps, "ftol": 1e-6},
-    )
-    parameters = torch.from_numpy(found.x).float().view(features + 1, classes)
-    weights = parameters[:-1] / scale
-    return Predictor(((weights, parameters[-1] - centre @ weights),))
+        weights, bias = (part.to(device) for part in start.layers[0])
+        initial = torch.cat([weights, (bias + centre @ weights)[None]]).T.contiguous()
+    lowest = torch.full_like(decay, 0 if nonnegative else -torch.inf)
+    lowest[-1] = -torch.inf
+    found = _minimise(loss_and_gradient, initial, lowest, curvature, steps).T
+    weights = found[:-1].contiguous()
+    return Predictor(((weights.cpu(), (found[-1] - centre @ weights).cpu()),))
+
+
+def _minimise(
+    objective: Callable[[Tensor], tuple[float, Tensor]],
+    point: Tensor,
+    lowest: Tensor,
+    curvature: Tensor,
+    steps: int,
+) -> Tensor:
+    """Projected L-BFGS. SciPy's runs on a second thread pool, which fights torch's."""
+    loss, gradient = objective(point)
+    history: deque[tuple[Tensor, Tensor]] = deque(maxlen=_MEMORY)
+    for _ in range(steps):
+        free = ((point > lowest) | (gradient < 0)).float()
+        direction = _newton_step(gradient * free, free, curvature, history)
+        for _ in range(_HALVINGS):
+            trial = torch.maximum(point - direction, lowest)
+            trial_loss, trial_gradient = objective(trial)
+            if trial_loss < loss:
+                break
+            direction /= 2
+        else:
+            break
+        history.append((trial - point, trial_gradient - gradient))
+        gain = loss - trial_loss
+        point, loss, gradient = trial, trial_loss, trial_gradient
+        if gain < _TOLERANCE * loss:
+            break
+    return point
+
+
+def _newton_step(
+    gradient: Tensor, free: Tensor, curvature: Tensor, history: deque[tuple[Tensor, Tensor]]
+) -> Tensor:
+    """The two-loop recursion, among the parameters that no bound holds."""
+    direction, scale = gradient.flatten(), (free / curvature).flatten()
+    pairs = []
+    for move, change in reversed(history):
+        move, change = (move * free).flatten(), (change * free).flatten()
+        bend = float(move @ change)
+        if bend > 1e-12:
+            share = float(move @ direction) / bend
+            direction.sub_(change, alpha=share)
+            pairs.append((move, change, bend, share))
+    if pairs:
+        _, change, bend, _ = pairs[0]
+        scale *= bend / float(change.square() @ scale)
+    else:
+        scale /= max(1.0, float(direction.square() @ scale))
+    direction *= scale
+    for move, change, bend, share in reversed(pairs):
+        direction.add_(move, alpha=share - float(change @ direction) / bend)
+    return direction.view_as(gradient)
