@@ -24,7 +24,7 @@ class Runtime(Protocol):
 
 
 def chunk_bounds(tokens: int, limit: int) -> Iterator[tuple[int, int]]:
-    """The fewest runs of at most `limit` tokens. Even lengths make a plain sum weigh them fairly."""
+    """The fewest runs of at most `limit` tokens, of even length so that a plain sum is fair."""
     chunks = max(1, -(-tokens // limit))
     return pairwise(tokens * chunk // chunks for chunk in range(chunks + 1))
 

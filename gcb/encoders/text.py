@@ -70,6 +70,15 @@ class TextEncoder:
         vectors = self._compute(texts)
         return torch.from_numpy(np.stack([vectors[text] for text in texts]))
 
+    @property
+    def is_here(self) -> bool:
+        """Whether it can run without a download."""
+        try:
+            _folder(self, download=False)
+        except EncoderError:
+            return False
+        return True
+
     def load(self) -> Runtime:
         with _loading:
             return _runtime(self)
@@ -88,14 +97,19 @@ _loading = threading.Lock()
 
 
 @cache
-def _runtime(encoder: TextEncoder) -> Runtime:
+def _folder(encoder: TextEncoder, *, download: bool) -> Path:
     folder = Path(encoder.name)
     if not folder.is_absolute():
-        # A stranger's model file may name any repository; only our own two are fetched unasked.
-        ours = encoder.name in (ENGLISH, MULTILINGUAL)
-        folder = _snapshot(encoder.name, encoder.revision, encoder.runtime, download=ours)
-    elif not folder.is_dir() or _folder_revision(folder) != encoder.revision:
+        return _snapshot(encoder.name, encoder.revision, encoder.runtime, download=download)
+    if not (folder / "config.json").is_file() or _folder_revision(folder) != encoder.revision:
         raise EncoderError(f"The text encoder in {folder} is missing or has changed; restore it.")
+    return folder
+
+
+@cache
+def _runtime(encoder: TextEncoder) -> Runtime:
+    # A stranger's model file may name any repository; only our own two are fetched unasked.
+    folder = _folder(encoder, download=encoder.name in (ENGLISH, MULTILINGUAL))
     try:
         return OnnxRuntime(folder) if encoder.runtime == "onnx" else TorchRuntime(folder)
     except (OSError, ValueError) as error:

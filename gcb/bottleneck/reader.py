@@ -1,0 +1,28 @@
+"""Choosing a text encoder that can read a graph."""
+
+from collections.abc import Sequence
+
+from gcb import progress
+from gcb.encoders.text import ENGLISH, MULTILINGUAL, TextEncoder
+from gcb.errors import EncoderError
+from gcb.graph.graph import Graph
+from gcb.graph.language import needs_multilingual
+from gcb.graph.splits import visible_rows
+
+
+def text_encoder_for(graph: Graph, name: str | None = None) -> TextEncoder:
+    """The named encoder, or else the one for the language of the nodes that training may see."""
+    if name is not None:
+        return TextEncoder.named(name)
+    if needs_multilingual([graph.documents[row] for row in visible_rows(graph)]):
+        progress.note("Much of the text is not English, so the multilingual encoder reads it.")
+        return TextEncoder.named(MULTILINGUAL)
+    return TextEncoder.named(ENGLISH)
+
+
+def require_readable(encoder: TextEncoder, documents: Sequence[str]) -> None:
+    if encoder.name == ENGLISH and needs_multilingual(documents):
+        raise EncoderError(
+            "This model reads only English, and this text is not English; translate it, or train "
+            f"with --text-encoder {MULTILINGUAL}."
+        )
