@@ -1,0 +1,48 @@
+"""The methods that GCB is compared with. Each is imported when used, as PyG is slow to load."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gcb.experiments.protocols import ExperimentError
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from gcb.experiments.baselines.network import Network
+    from gcb.experiments.baselines.training import FittedBaseline
+    from gcb.graph.graph import Graph
+
+# name: (title, module, class)
+BASELINES = {
+    "mlp": ("MLP", "mlp", "MLP"),
+    "gcn": ("GCN", "message_passing", "GCN"),
+    "gat": ("GAT", "message_passing", "GAT"),
+    "sage": ("SAGE", "message_passing", "GraphSAGE"),
+    "gt": ("GT", "message_passing", "GraphTransformer"),
+}
+
+
+def network_named(name: str) -> "type[Network[Any]]":
+    if name not in BASELINES:
+        raise ExperimentError(f"There is no baseline {name!r}; choose from {', '.join(BASELINES)}.")
+    _, module, network = BASELINES[name]
+    found: type[Network[Any]] = getattr(import_module(f"{__name__}.{module}"), network)
+    return found
+
+
+def fit_baseline(
+    name: "str | type[Network[Any]]",
+    graph: "Graph",
+    features: "Tensor",
+    seed: int,
+    *,
+    balanced: bool = True,
+) -> "FittedBaseline":
+    """Train a named baseline, or your own Network, on the `training_view` of a graph.
+
+    `graph` is `ready_to_train` and `features` are its nodes' text vectors.
+    """
+    from gcb.experiments.baselines.training import train
+
+    network = network_named(name) if isinstance(name, str) else name
+    return train(network, graph, features, seed, balanced=balanced)

@@ -1,0 +1,109 @@
+"""The training loop that every baseline shares."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gcb import progress
+from gcb.encoders.device import best_device
+from gcb.errors import GraphError
+from gcb.experiments.baselines.inputs import Inputs, Scaling
+from gcb.experiments.baselines.network import Network, Targets
+from gcb.graph.graph import Graph, Part, Rows
+from gcb.graph.splits import training_view, visible_rows
+
+_BATCH = 1024
+_MOST_VALIDATION = 2048
+_MOST_FOR_SCALING = 20_000
+_STEPS = 400
+_STEPS_WITHOUT_VALIDATION = 100
+_STEPS_PER_CHECK = 5
+_PATIENCE = 8  # checks without a better validation loss
+
+
+@dataclass(frozen=True, eq=False)
+class FittedBaseline:
+    network: Network[Any]
+    scaling: Scaling
+    device: torch.device
+    seed: int
+
+    def inputs(self, graph: Graph, features: Tensor) -> Inputs:
+        return Inputs(graph, features, self.scaling, self.device, np.random.default_rng(self.seed))
+
+    def predict(self, graph: Graph, features: Tensor) -> Rows:
+        """For each row, an index into the classes of the graph that was trained on."""
+        with torch.no_grad():
+            return self.network.classify(self.inputs(graph, features)).cpu().numpy()
+
+
+def train(
+    build: type[Network[Any]], graph: Graph, features: Tensor, seed: int, *, balanced: bool
+) -> FittedBaseline:
+    """Adam, keeping the weights with the lowest validation loss, balanced as the training loss."""
+    view, features = training_view(graph), features[torch.from_numpy(visible_rows(graph))]
+    rows = view.labelled_rows(Part.TRAIN)
+    if not len(rows):
+        raise GraphError(f"{graph.name} has no labelled training nodes; split it first.")
+    scaling, device = Scaling.of(features[:: -(-len(view) // _MOST_FOR_SCALING)]), best_device()
+    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        network = build(features.shape[1], len(view.classes)).to(device)
+        fitted = FittedBaseline(network, scaling, device, seed)
+        inputs = fitted.inputs(view, features)
+        network.start(inputs, rows)
+        _optimise(network, inputs, balanced)
+    network.eval()
+    return fitted
+
+
+def _optimise(network: Network[Any], inputs: Inputs, balanced: bool) -> None:
+    rows, held_out = map(inputs.graph.labelled_rows, (Part.TRAIN, Part.VALIDATION))
+    training = _Sampler(inputs, rows, balanced)
+    checks = None
+    if len(held_out):
+        held_out, targets = _Sampler(inputs, held_out, balanced).draw(_MOST_VALIDATION)
+        checks = network.batch(inputs, held_out), targets
+    optimiser = torch.optim.Adam(
+        network.parameters(), network.learning_rate, weight_decay=network.weight_decay, fused=True
+    )
+    best_loss, best_step, best_weights = np.inf, 0, None
+    steps = _STEPS if checks else _STEPS_WITHOUT_VALIDATION
+    with progress.stage(f"Training the {type(network).__name__}", steps) as advance:
+        for step in range(1, steps + 1):
+            rows, targets = training.draw(_BATCH)
+            optimiser.zero_grad()
+            network.train().loss(network.batch(inputs, rows), targets).backward()
+            optimiser.step()
+            advance(1)
+            if checks and step % _STEPS_PER_CHECK == 0:
+                with torch.no_grad():
+                    loss = float(checks[1].cross_entropy(network.eval()(checks[0])))
+                if loss < best_loss:
+                    best_loss, best_step = loss, step
+                    best_weights = copy.deepcopy(network.state_dict())
+                if step - best_step >= _PATIENCE * _STEPS_PER_CHECK:
+                    break
+    if best_weights is not None:
+        network.load_state_dict(best_weights)
+
+
+class _Sampler:
+    """All the rows with their weights or, if they are too many, a sample drawn by weight."""
+
+    def __init__(self, inputs: Inputs, rows: Rows, balanced: bool) -> None:
+        labels = inputs.graph.labels[rows]
+        self._inputs, self._rows = inputs, rows
+        self._weights = 1 / np.bincount(labels)[labels] if balanced else np.ones(len(rows))
+
+    def draw(self, most: int) -> tuple[Rows, Targets]:
+        inputs, rows, weights = self._inputs, self._rows, self._weights
+        if len(rows) > most:
+            drawn = inputs.random.choice(rows, most, p=weights / weights.sum())
+            rows, weights = np.unique(drawn, return_counts=True)
+        shares = inputs.tensor((weights / weights.sum()).astype(np.float32))
+        return rows, Targets(inputs.tensor(inputs.graph.labels[rows]), shares)
