@@ -1,0 +1,111 @@
+"""Documents as flat arrays of tokens, so that evidence about a word is gathered in one pass."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+Numbers = NDArray[np.float64]
+
+_ADDRESS = r"(?:https?://|www\.)\S+|</?[a-z][^<>]{0,200}>|&#?\w+;"
+_ELISION = r"(?i:[cdjlmnst]|qu)'(?=(?i:[aeiouyhàâéèêîôœ]))"  # French: l'eau, d'huile
+# Inner dots, underscores and @ stay, so that a file name or an address is one unusable token.
+_WORD = r"\w+(?:[-'_@]\w+|\.[a-z0-9]\w*)*(?:\+\+|#)?"
+_TOKEN = regex.compile(rf"{_ADDRESS}|{_ELISION}|{_WORD}|\S|\n\s*\n")
+_WRITTEN = regex.compile(r"\d?\p{L}[\p{L}\p{M}]*\d{0,2}(?:-[\p{L}\p{M}]+)*(?:\+\+|#)?")
+_LONGEST_WORD = 40
+_BOUNDARY = "."
+_SENTENCE_ENDS = frozenset('.!?:"“«¿¡•*|')
+_HEADLINE = 0.7  # share of a sentence's longer words that are capitalised
+
+
+def tokenize(text: str) -> list[str]:
+    tokens: list[str] = _TOKEN.findall(text.replace("’", "'").replace("‐", "-"))
+    return tokens
+
+
+class Corpus:
+    """`forms` are spellings as written and `words` their lower-case types."""
+
+    def __init__(self, documents: Sequence[Sequence[str]]) -> None:
+        # A boundary on each side of every document gives every word two neighbours.
+        tokens = [_BOUNDARY, *chain.from_iterable((*tokens, _BOUNDARY) for tokens in documents)]
+        self.forms, self.form_at = _numbered(tokens)
+        self.words, self.word_of_form = _numbered([form.lower() for form in self.forms])
+        self.word_at = self.word_of_form[self.form_at]
+        self.size = len(documents)
+        lengths = [len(tokens) + 1 for tokens in documents]
+        self.document_at = np.r_[0, np.repeat(np.arange(self.size), lengths)]
+        self.counts = np.bincount(self.word_at)
+
+    def spread(self, per_word: Iterable[object]) -> Mask:
+        """A fact about each word, repeated at each of its tokens."""
+        return np.fromiter(per_word, bool, len(self.words))[self.word_at]
+
+    def among(self, words: Collection[str]) -> Mask:
+        return self.spread(word in words for word in self.words)
+
+    def tally(self, tokens: Mask) -> Indices:
+        """How many of `tokens` each word has."""
+        return np.bincount(self.word_at[tokens], minlength=len(self.words))
+
+    @cached_property
+    def written(self) -> list[bool]:
+        """Per word: made of letters, as opposed to a number, a mark, a code or an address."""
+        return [
+            len(word) <= _LONGEST_WORD and bool(_WRITTEN.fullmatch(word)) for word in self.words
+        ]
+
+    @cached_property
+    def capital(self) -> Mask:
+        return np.array([form[0].isupper() for form in self.forms])[self.form_at]
+
+    @cached_property
+    def cased(self) -> Mask:
+        """Tokens of documents that use capitals at all."""
+        return (np.bincount(self.document_at, self.capital) > 0)[self.document_at]
+
+    @cached_property
+    def sentence_end(self) -> Mask:
+        return self.spread(word in _SENTENCE_ENDS or word.isspace() for word in self.words)
+
+    @cached_property
+    def telling_case(self) -> Mask:
+        """Tokens whose case is their own: not first in a sentence, nor in a Title Case one."""
+        sentence = np.cumsum(self.sentence_end)
+        inner = ~after(self.sentence_end)
+        long = inner & self.spread(len(word) > 3 and word[0].isalpha() for word in self.words)
+        capitals = np.bincount(sentence, long & self.capital)
+        return self.cased & inner & (capitals < _HEADLINE * np.bincount(sentence, long))[sentence]
+
+    @cached_property
+    def spellings(self) -> list[str | None]:
+        """Per word: how running text writes it, or None where the corpus does not show that."""
+        telling = np.bincount(self.form_at[self.telling_case], minlength=len(self.forms))
+        anywhere = np.bincount(self.form_at[self.cased], minlength=len(self.forms))
+        plain = np.array([form == form.lower() for form in self.forms])
+        # Capitals are often mere emphasis, so lower case wins with one use in six.
+        votes = np.where(plain, 5 * anywhere, telling)
+        spellings: list[str | None] = [None] * len(self.words)
+        for form in np.argsort(votes, kind="stable")[np.count_nonzero(votes == 0) :].tolist():
+            spellings[self.word_of_form[form]] = self.forms[form]
+        return spellings
+
+
+def after(tokens: Mask) -> Mask:
+    """The tokens that directly follow one of `tokens`."""
+    return np.roll(tokens, 1)
+
+
+def before(tokens: Mask) -> Mask:
+    return np.roll(tokens, -1)
+
+
+def _numbered(items: Sequence[str]) -> tuple[list[str], Indices]:
+    numbers = {item: number for number, item in enumerate(dict.fromkeys(items))}
+    return list(numbers), np.fromiter(map(numbers.__getitem__, items), np.intp, len(items))
