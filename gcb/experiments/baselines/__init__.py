@@ -19,6 +19,10 @@ BASELINES = {
     "gat": ("GAT", "message_passing", "GAT"),
     "sage": ("SAGE", "message_passing", "GraphSAGE"),
     "gt": ("GT", "message_passing", "GraphTransformer"),
+    "dir-gnn": ("DIR-GNN", "dir_gnn", "DIRGNN"),
+    "gib": ("GIB", "gib", "GIB"),
+    "vgib": ("VGIB", "vgib", "VGIB"),
+    "segnn": ("SEGNN", "segnn", "SEGNN"),
 }
 
 

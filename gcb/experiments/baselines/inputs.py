@@ -10,7 +10,7 @@ from torch import Tensor
 
 from gcb.graph.graph import Graph, Rows
 
-_SPREAD = 4.0  # the length of a typical input vector
+_SPREAD = 2.0  # the length of a typical input vector
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,8 @@ from gcb.graph.graph import Rows
 
 
 class MLP(Network[Tensor]):
+    weight_decay = 5e-3
+
     def __init__(self, width: int, classes: int) -> None:
         super().__init__(width, classes)
         self.first, self.second = nn.Linear(width, HIDDEN), nn.Linear(HIDDEN, classes)

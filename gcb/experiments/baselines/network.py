@@ -28,7 +28,7 @@ class Network(nn.Module, Generic[Batch]):
     """Define `batch` and `forward`. Splits, balancing, optimiser and stopping are shared."""
 
     learning_rate: ClassVar[float] = 0.01
-    weight_decay: ClassVar[float] = 5e-3
+    weight_decay: ClassVar[float] = 1e-3
     dropout: ClassVar[float] = 0.5
 
     def __init__(self, width: int, classes: int) -> None:
