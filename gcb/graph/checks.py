@@ -3,10 +3,60 @@
 import numpy as np
 
 from gcb.errors import GraphError
-from gcb.graph.graph import UNLABELLED, Graph
+from gcb.graph import limits
+from gcb.graph.columns import counted, listed
+from gcb.graph.graph import UNLABELLED, Graph, Part
+
+_ENOUGH_TO_TELL = 20  # labelled nodes; fewer may all differ just because they are few
 
 
 def require_trainable(graph: Graph) -> None:
     """Stop, with the cause and the remedy, if training on `graph` would be meaningless."""
-    if len(np.unique(graph.labels[graph.labels != UNLABELLED])) < 2:
-        raise GraphError(f"{graph.name} needs labelled nodes of at least two classes.")
+    if graph.obstacles:
+        raise GraphError(graph.obstacles[0])
+    _require_classes(graph)
+    if graph.split is not None:
+        _require_training_nodes(graph)
+    if not any(any(map(str.isalpha, text)) for text in (*graph.texts, *graph.titles)):
+        raise GraphError(
+            f"No node of {graph.name} has any words in its title or text, and concepts come from "
+            "words. Name the column that holds them with --text-column."
+        )
+
+
+def _require_classes(graph: Graph) -> None:
+    labels = graph.labels[graph.labels != UNLABELLED]
+    names = [graph.classes[label] for label in np.unique(labels)]
+    if not names:
+        raise GraphError(
+            f"None of the {counted(len(graph), 'node')} of {graph.name} has a label. Label some "
+            "nodes of each class, or name the column of labels with --label-column."
+        )
+    if len(names) == 1:
+        raise GraphError(
+            f"{graph.name} has a single class, {names[0]!r}, so there is nothing to tell apart. "
+            "Label nodes of at least two classes, or name another column with --label-column."
+        )
+    remedy = "Merge classes so that each node has one of a few, or use --label-column."
+    if len(names) > limits.MAX_CLASSES:
+        raise GraphError(
+            f"{graph.name} has {len(names):,} classes, such as {listed(names[:3])}, and the limit "
+            f"is {limits.MAX_CLASSES}. {remedy}"
+        )
+    if len(labels) >= _ENOUGH_TO_TELL and len(names) > 0.9 * len(labels):
+        raise GraphError(
+            f"{graph.name} has {len(names):,} different labels on {len(labels):,} nodes, such as "
+            f"{listed(names[:3])}, so they look like names rather than classes. {remedy}"
+        )
+
+
+def _require_training_nodes(graph: Graph) -> None:
+    labels = np.unique(graph.labels[graph.labelled_rows(Part.TRAIN)])
+    if len(labels) < 2:
+        found = "no labelled training node"
+        if len(labels):
+            found = f"training nodes of a single class, {graph.classes[labels[0]]!r}"
+        raise GraphError(
+            f"The split of {graph.name} has {found}. Mark labelled nodes of at least two classes "
+            'as train, or have a split made with --split-column "".'
+        )

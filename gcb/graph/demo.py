@@ -6,10 +6,11 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-import numpy as np
+import pandas as pd
 import scipy
 
-from gcb.graph.graph import Graph, undirected
+from gcb.graph.graph import undirected
+from gcb.graph.table import Tables, table_of
 
 SUBJECTS = {
     "Fourier transforms": ["fft"],
@@ -28,7 +29,7 @@ _TEXT_LENGTH = 1_000  # about what the text encoder reads at once
 _BOILERPLATE_COPIES = 8  # a sentence in this many docstrings describes none of them
 
 _HEADING = re.compile(r"^ *(\w[\w ]*)\n *-{3,} *$", re.MULTILINE)
-_SIGNATURE = re.compile(r"\A\s*[\w.]+\(.*\)( *->.*)?\n")
+_SIGNATURE = re.compile(r"\A\s*[\w.]+\((.*,\n)*.*\)( *->.*)?\n")
 _NOT_PROSE = re.compile(r"\s|\.\. |>>>|[-*+=|#:]|\d+[.)] |\w+ : |Array API|Deprecated")
 _CITATION = re.compile(r"[ ,]*(\((see )?(\[[\w.-]+\]_[ ,]*)+\)|\[[\w.-]+\]_)")
 _QUOTED = re.compile(r"(?::[\w:]+:)?`+([^`]+?)(?: *<[^`<>]+>)?`+_{0,2}")
@@ -53,7 +54,7 @@ class _Entry:
         return f"{self.module}.{self.name}"
 
 
-def demo_graph() -> Graph:
+def demo_tables() -> Tables:
     entries, rows = _public_api()
     sentences = [_sentences(entry) for entry in entries]
     copies = Counter(
@@ -70,23 +71,20 @@ def demo_graph() -> Graph:
                 text += f" {sentence}"
         texts.append(text)
 
-    classes = tuple(SUBJECTS)
-    edges = undirected(
+    nodes = pd.DataFrame(
+        {
+            "id": [entry.id for entry in entries],
+            "title": [entry.name for entry in entries],  # the module would give the label away
+            "text": texts,
+            "label": [entry.subject for entry in entries],
+        }
+    )
+    pairs = undirected(
         [(row, other) for row, entry in enumerate(entries) for other in _references(entry, rows)]
     )
-    return Graph(
-        ids=[entry.id for entry in entries],
-        titles=[entry.name for entry in entries],  # the module would give the label away
-        texts=texts,
-        labels=np.array([classes.index(entry.subject) for entry in entries], np.int64),
-        classes=classes,
-        edges=edges,
-        name="demo",
-        report=(
-            f"Built from the documentation of SciPy {scipy.__version__}: {len(entries):,} "
-            f"functions and classes, {len(edges):,} cross-references, {len(classes)} subjects.",
-        ),
-    )
+    edges = pd.DataFrame(nodes["id"].to_numpy()[pairs], columns=["source", "target"])
+    credit = f"Built from the documentation of SciPy {scipy.__version__}, by the SciPy developers."
+    return Tables(table_of("demo", nodes), table_of("demo", edges), (credit,))
 
 
 def _public_api() -> tuple[list[_Entry], dict[str, int]]:

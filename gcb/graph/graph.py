@@ -2,16 +2,23 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
 from gcb.errors import GraphError
+from gcb.graph.columns import Columns
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
+    from torch_geometric.data import Data
 
 Rows = NDArray[np.int64]
 UNLABELLED = -1
@@ -67,6 +74,53 @@ class Graph:
     report: tuple[str, ...] = ()  # what reading found and did, a sentence each
     # Links from a row to an id that is not in this graph; it may be a model's stored node.
     outside_links: list[tuple[int, str]] = field(default_factory=list)
+    obstacles: tuple[str, ...] = ()  # what reading found that stops training but not prediction
+
+    @classmethod
+    def from_frames(
+        cls,
+        nodes: "pd.DataFrame",
+        edges: "pd.DataFrame | None" = None,
+        *,
+        columns: Columns | None = None,
+        class_names: Mapping[str, str] | None = None,
+        name: str = "graph",
+    ) -> "Graph":
+        """From pandas tables, read like files. Without an id column, the index holds the ids."""
+        from gcb.graph.assembly import assemble
+        from gcb.graph.formats.records import frame_tables
+
+        return assemble(frame_tables(nodes, edges), name, columns, class_names)
+
+    @classmethod
+    def from_networkx(
+        cls,
+        network: "nx.Graph",
+        *,
+        columns: Columns | None = None,
+        class_names: Mapping[str, str] | None = None,
+        name: str = "graph",
+    ) -> "Graph":
+        """From a networkx graph, whose node attributes are read like a table's columns."""
+        from gcb.graph.assembly import assemble
+        from gcb.graph.formats.networks import network_tables
+
+        return assemble(network_tables(network, name), name, columns, class_names)
+
+    @classmethod
+    def from_pyg(
+        cls,
+        data: "Data",
+        *,
+        columns: Columns | None = None,
+        class_names: Mapping[str, str] | None = None,
+        name: str = "graph",
+    ) -> "Graph":
+        """From a PyG `Data` with `raw_texts`; `y`, `edge_index` and masks are read if present."""
+        from gcb.graph.assembly import assemble
+        from gcb.graph.formats.pyg import pyg_tables
+
+        return assemble(pyg_tables(data, name), name, columns, class_names)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -6,3 +6,7 @@ MAX_NODES = 5_000_000
 MAX_EDGES = 50_000_000  # as listed, repeats included
 MAX_CLASSES = 500
 MAX_TEXT_LENGTH = 1_000_000  # characters in one node's text: a long book
+
+
+def too_many(name: str, limit: int, things: str) -> str:
+    return f"{name} has more than {limit:,} {things}, the most that GCB reads. Use a part of it."

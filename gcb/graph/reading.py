@@ -1,40 +1,31 @@
-"""Reading a graph from files or by name."""
+"""Reading a graph from files or by name. Importing this loads no table library."""
 
+import codecs
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from gcb.errors import GraphError
 from gcb.graph.columns import Columns
-from gcb.graph.graph import Graph, undirected
+from gcb.graph.graph import Graph
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from gcb.graph.table import Tables
 
 NAMED_GRAPHS = ("demo", "cora", "citeseer")
+PREVIEW_ROWS = 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Preview:
     """The first rows of a graph's tables, as text, and the columns that were recognised."""
 
     nodes: "pd.DataFrame"
     edges: "pd.DataFrame | None"
-    columns: Columns
-
-
-def preview(
-    source: str | Path, edges: str | Path | None = None, *, encoding: str | None = None
-) -> Preview:
-    import pandas as pd
-
-    nodes, links = (
-        pd.read_csv(Path(source) / name, dtype=str, nrows=20) for name in ("nodes.csv", "edges.csv")
-    )
-    return Preview(nodes, links, Columns())
+    columns: Columns  # None where no column fits, or several do
 
 
 def read_graph(
@@ -45,26 +36,78 @@ def read_graph(
     class_names: Mapping[str, str] | None = None,
     encoding: str | None = None,
 ) -> Graph:
-    if source == "demo":
-        from gcb.graph.demo import demo_graph
+    """Read a folder, a zip, a file, or one of NAMED_GRAPHS. `Graph.report` says what was found.
 
-        return demo_graph()
-    import pandas as pd
+    edges: an edge table that lies elsewhere.
+    columns: the names of columns that are not named as usual.
+    class_names: names for labels, such as {"0": "Theory"}.
+    encoding: of text files that are not Unicode, such as "cp1252".
+    """
+    from gcb.graph.assembly import assemble
 
-    folder = Path(source)
-    nodes = pd.read_csv(folder / "nodes.csv", dtype=str, keep_default_na=False)
-    links = pd.read_csv(folder / "edges.csv", dtype=str, keep_default_na=False)
-    labels, classes = pd.factorize(nodes["label"].replace("", None), sort=True)
-    index = pd.Index(nodes["id"])
-    pairs = np.column_stack([index.get_indexer(links[end]) for end in ("source", "target")])
-    keywords = [tuple(k.split(";")) for k in nodes["keywords"]] if "keywords" in nodes else None
-    return Graph(
-        ids=nodes["id"].tolist(),
-        titles=nodes["title"].tolist(),
-        texts=nodes["text"].tolist(),
-        labels=labels,
-        classes=tuple(classes),
-        edges=undirected(pairs),
-        keywords=keywords,
-        name=folder.name,
+    name, tables = _load(source, edges, columns or Columns(), encoding, None)
+    return assemble(tables, name, columns, class_names)
+
+
+def preview(
+    source: str | Path, edges: str | Path | None = None, *, encoding: str | None = None
+) -> Preview:
+    """A first look, for confirming the columns. Missing or ambiguous ones are no error here."""
+    from gcb.graph.recognition import recognise
+
+    _, tables = _load(source, edges, Columns(), encoding, PREVIEW_ROWS)
+    return Preview(
+        tables.nodes.head(PREVIEW_ROWS),
+        None if tables.edges is None else tables.edges.head(PREVIEW_ROWS),
+        recognise(tables, Columns()).columns,
     )
+
+
+def _load(
+    source: str | Path,
+    edges: str | Path | None,
+    columns: Columns,
+    encoding: str | None,
+    most: int | None,
+) -> tuple[str, "Tables"]:
+    from gcb.graph.formats.files import Options
+    from gcb.graph.sources import read_edges, read_tables
+
+    try:
+        options = Options(columns, codecs.lookup(encoding).name if encoding else None)
+    except LookupError:
+        raise GraphError(
+            f"{encoding!r} is not an encoding. Usual ones are utf-8, utf-16, cp1252 and shift_jis."
+        ) from None
+    path = Path(source).expanduser()
+    edge_path = None if edges is None else Path(edges).expanduser()
+    if str(source) and path.exists():
+        return _name_of(path), read_tables(path, edge_path, options, most)
+
+    name = str(source).lower()
+    if name not in NAMED_GRAPHS:
+        raise GraphError(
+            f"There is no file or folder {str(source)!r}, and it is not one of the named graphs "
+            f"({', '.join(NAMED_GRAPHS)})."
+        )
+    tables = _named_tables(name)
+    if edge_path is not None:
+        tables = replace(tables, edges=read_edges(edge_path, options, most))
+    return name, tables
+
+
+def _named_tables(name: str) -> "Tables":
+    if name == "demo":
+        from gcb.graph.demo import demo_tables
+
+        return demo_tables()
+    from gcb.graph.named import citeseer_tables, cora_tables
+
+    return cora_tables() if name == "cora" else citeseer_tables()
+
+
+def _name_of(path: Path) -> str:
+    path = path.resolve() if path.name in ("", "..") else path.absolute()
+    if path.is_dir():
+        return path.name or "graph"
+    return path.parent.name or path.stem if path.stem.lower() == "nodes" else path.stem

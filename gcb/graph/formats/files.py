@@ -1,0 +1,73 @@
+"""What all file readers share: options, size limits and the wording of failures."""
+
+import json
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gcb.errors import GCBError, GraphError
+from gcb.graph import limits
+from gcb.graph.columns import Columns
+from gcb.graph.table import Table
+
+
+@dataclass(frozen=True)
+class Options:
+    columns: Columns = field(default_factory=Columns)
+    encoding: str | None = None
+
+    def encoding_of(self, path: Path) -> str:
+        """The given encoding, or else the Unicode one that the file's first bytes declare."""
+        with path.open("rb") as file:
+            return self.encoding or json.detect_encoding(file.read(4))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table that is not read yet: a file, or a sheet of a workbook."""
+
+    title: str  # what the user called it, which may say whether it holds nodes or edges
+    name: str
+    read: Callable[[int], Table]  # takes the most rows to read
+
+
+def refuse_large(name: str, size: int) -> None:
+    if size > limits.MAX_UNPACKED_BYTES:
+        raise GraphError(
+            f"{name} holds {size / 2**30:,.1f} GiB of data, and the limit is "
+            f"{limits.MAX_UNPACKED_BYTES / 2**30:g} GiB. Leave out unused columns or files."
+        )
+
+
+@contextmanager
+def opening(path: Path, kind: str) -> Iterator[None]:
+    """Check a file's size, and turn whatever its library raises into a sentence."""
+    try:
+        if path.is_file():
+            if not path.stat().st_size:
+                raise GraphError(f"{path.name} is empty. Export it again.")
+            refuse_large(path.name, path.stat().st_size)
+            if zipfile.is_zipfile(path):  # as are workbooks and .pt files
+                with zipfile.ZipFile(path) as archive:
+                    refuse_large(path.name, sum(item.file_size for item in archive.infolist()))
+        yield
+    except (GCBError, MemoryError):
+        raise
+    except UnicodeDecodeError as error:
+        raise GraphError(
+            f'{path.name} is not {error.encoding.upper()} text. Save it as UTF-8 (in Excel, "CSV '
+            'UTF-8"), or name its encoding, such as --encoding cp1252 for Western Windows.'
+        ) from error
+    except PermissionError as error:
+        raise GraphError(
+            f"{path.name} cannot be opened: permission denied. Check its permissions, and close it "
+            "in other programs."
+        ) from error
+    except Exception as error:  # each library has its own errors for a damaged file
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise GraphError(
+            f"{path.name} cannot be read as {kind} ({cause}). Check that its ending matches its "
+            "format, or export it again."
+        ) from error

@@ -1,0 +1,73 @@
+"""Node ids are text. This undoes, or names, what spreadsheets do to ids that look like numbers."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gcb.errors import GraphError
+from gcb.graph.graph import Rows
+from gcb.graph.table import Table
+
+UNKNOWN = -1
+_POINT_ZERO = r"^(-?\d+)[.,]00?$"  # three zeros may be a thousand
+_DECIMAL = r"-?\d+[.,]\d+"
+_ROUNDED = r"\d([.,]\d+)?[eE]\+\d\d"
+
+
+def without_point_zero(values: pd.Series) -> pd.Series:
+    """`12.0` as `12`, unless the column has real decimals too, like the versions 1.0 and 1.1."""
+    decimals = values[values.str.fullmatch(_DECIMAL)]
+    if decimals.empty or not decimals.str.fullmatch(_POINT_ZERO).all():
+        return values
+    return _whole(values)
+
+
+def _whole(values: pd.Series) -> pd.Series:
+    replaced = pc.replace_substring_regex(pa.array(values), _POINT_ZERO, r"\1")
+    return pd.Series(replaced, values.index, dtype="str")
+
+
+def node_ids(table: Table, column: str) -> pd.Series:
+    written = table.text(column)
+    refuse_rounded(written, table)
+    ids = without_point_zero(written)
+    return ids if ids is written or ids.nunique() == written.nunique() else written
+
+
+def refuse_rounded(ids: pd.Series, table: Table) -> None:
+    rounded = ids[ids.str.fullmatch(_ROUNDED)]
+    if len(rounded):
+        raise GraphError(
+            f"{table.name}, {table.unit} {rounded.index[0]}: the id {rounded.iloc[0]!r} is a long "
+            "number that was rounded, as spreadsheets do, so its last digits are lost. Export the "
+            "ids again as text."
+        )
+
+
+def rows_of(ends: pd.Series, ids: pd.Series) -> Rows:
+    """The position in `ids` of each of `ends`, or UNKNOWN. `12` and `12.0` meet."""
+    rows = _positions(ends, ids)
+    if (missed := rows == UNKNOWN).any():
+        rows[missed] = _positions(_whole(ends[missed]), _whole(ids))
+    return rows
+
+
+def _positions(values: pd.Series, among: pd.Series) -> Rows:
+    found = pc.index_in(pa.array(values), value_set=pa.array(among)).fill_null(UNKNOWN)
+    return np.array(found, np.int64)
+
+
+def near_miss(unknown: pd.Series, ids: pd.Series) -> str:
+    """A sentence on an unknown id that is a node's id spelled another way, if there is one."""
+
+    def loose(node: str) -> str:
+        return re.sub(r"[\s,.']", "", node.casefold()).lstrip("0")
+
+    suspects = {loose(end): end for end in unknown.head(1_000)}
+    for node in ids.head(100_000):
+        if end := suspects.get(loose(node)):
+            return f" {end!r} is not the node {node!r}: ids must be spelled alike everywhere."
+    return ""

@@ -1,0 +1,99 @@
+"""From the ids that an edge table or a column of links names, to edges between rows."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gcb.errors import GraphError
+from gcb.graph import limits
+from gcb.graph.columns import Columns, counted, known_names, listed
+from gcb.graph.graph import Rows, undirected
+from gcb.graph.ids import UNKNOWN, near_miss, refuse_rounded, rows_of, without_point_zero
+from gcb.graph.lists import id_splitter
+from gcb.graph.table import NO_VALUE, Table, as_text, batches
+
+Ends = tuple[pd.Series, pd.Series]  # the ids at either end of each link, indexed like their table
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    edges: Rows = field(default_factory=lambda: undirected([]))
+    outside: list[tuple[int, str]] = field(default_factory=list)
+    notes: tuple[str, ...] = ()
+    obstacles: tuple[str, ...] = ()
+
+
+def ends_in_table(edges: Table, source: str, target: str, ids: pd.Series) -> Ends:
+    sources, targets = edges.text(source), edges.text(target)
+    if is_headerless(edges, ids):
+        first = dict(zip(edges.columns, as_text(pd.Series(edges.header)), strict=True))
+        line = [edges.frame.index[0] - 1 if len(edges) else 1]
+        sources = pd.concat([pd.Series(first[source], line, dtype="str"), sources])
+        targets = pd.concat([pd.Series(first[target], line, dtype="str"), targets])
+    return sources, targets
+
+
+def is_headerless(edges: Table, ids: pd.Series) -> bool:
+    """Whether the first row, which was taken for column names, is already an edge."""
+    first = as_text(pd.Series(edges.header[:2], dtype="str"))
+    if len(first) < 2 or (first == "").any() or known_names(first, Columns()) == 2:
+        return False
+    return bool(first.str.fullmatch(r"[\d.]+").all() or (rows_of(first, ids) != UNKNOWN).any())
+
+
+def ends_in_column(cells: pd.Series, own_ids: pd.Series) -> Ends:
+    """Every link of a node table's column of ids, from the row's own id."""
+    cells = cells.mask(cells.isin(NO_VALUE) & ~cells.isin(own_ids[own_ids.isin(NO_VALUE)]), "")
+    items = id_splitter(cells, own_ids)
+    kind = pa.large_list(pa.large_string())
+    lists = pa.chunked_array([pa.array(map(items, batch), kind) for batch in batches(cells)], kind)
+    sources = own_ids.iloc[np.asarray(pc.list_parent_indices(lists))]
+    return sources, pd.Series(pc.list_flatten(lists), sources.index, dtype="str")
+
+
+def resolve(ends: Ends, ids: pd.Series, table: Table, remedy: str) -> Links:
+    sources, targets = ends
+    if len(sources) > limits.MAX_EDGES:
+        raise GraphError(limits.too_many(table.name, limits.MAX_EDGES, "edges"))
+    source_rows, target_rows = rows_of(sources, ids), rows_of(targets, ids)
+    has_source, has_target = (sources != "").to_numpy(), (targets != "").to_numpy()
+    complete = has_source & has_target
+    known = (source_rows != UNKNOWN) & (target_rows != UNKNOWN)
+    edges = undirected(np.column_stack([source_rows[known], target_rows[known]]))
+
+    loops = int((known & (source_rows == target_rows)).sum())
+    dropped = {
+        "repeated edge": int(known.sum()) - loops - len(edges),
+        "self-loop": loops,
+        "half-empty edge": int((has_source ^ has_target).sum()),
+    }
+    found = ", ".join(counted(number, kind) for kind, number in dropped.items() if number)
+    notes = [f"Dropped {found}; edges have no direction."] if found else []
+    stray = complete & ~known
+    if not stray.any():
+        return Links(edges, notes=tuple(notes))
+
+    lost_source, lost_target = stray & (source_rows == UNKNOWN), stray & (target_rows == UNKNOWN)
+    unknown = pd.concat([sources[lost_source], targets[lost_target]])
+    refuse_rounded(unknown, table)
+    other_rows = np.concatenate([target_rows[lost_source], source_rows[lost_target]])
+    outside = pd.DataFrame({"row": other_rows, "id": without_point_zero(unknown).array})
+    outside = outside[outside["row"] != UNKNOWN].drop_duplicates().sort_values(["row", "id"])
+
+    summary = (
+        f"{table.name}: {stray.sum():,} of {counted(complete.sum(), 'edge')} "
+        f"{'names' if stray.sum() == 1 else 'name'} an id that is not among these nodes, such as "
+        f"{listed(unknown.head(100).unique()[:3])}"
+    )
+    hint = near_miss(unknown, ids)
+    notes.append(f"{summary}. Training leaves such edges out.{hint}")
+    obstacle = f"{summary}, while the nodes' ids look like {listed(ids.head(3))}.{hint} {remedy}"
+    return Links(
+        edges,
+        list(zip(outside["row"].tolist(), outside["id"].tolist(), strict=True)),
+        tuple(notes),
+        (obstacle,) if 2 * stray.sum() > complete.sum() else (),
+    )

@@ -1,0 +1,59 @@
+"""Cells that hold several values: keywords, or the ids that a node links to."""
+
+import ast
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+import pandas as pd
+
+from gcb.graph.table import NO_VALUE, cell_text
+
+_SEPARATORS = ";|\n,"
+_QUOTED_ITEMS = re.compile(r"""\[\s*(['"]).*\1\s*\]""", re.DOTALL)
+
+
+def keywords_in(cells: pd.Series) -> list[tuple[str, ...]]:
+    """A keyword may hold a comma where semicolons separate them, so one separator is used."""
+    items = _splitter(_occurring(_SEPARATORS, cells)[:1] or ";")
+    shared: dict[str, str] = {}
+    return [
+        () if cell in NO_VALUE else tuple(shared.setdefault(word, word) for word in items(cell))
+        for cell in cells
+    ]
+
+
+def id_splitter(cells: pd.Series, ids: pd.Series) -> Callable[[str], list[str]]:
+    """Split at the marks that `cells` use and no id contains; at spaces only if there is none."""
+    used = _occurring(_SEPARATORS, cells) or " "
+    in_ids = _occurring(used, ids)
+    return _splitter("".join(mark for mark in used if mark not in in_ids) or ";")
+
+
+def _occurring(marks: str, cells: pd.Series) -> str:
+    return "".join(mark for mark in marks if cells.str.contains(mark, regex=False).any())
+
+
+def _splitter(separators: str) -> Callable[[str], list[str]]:
+    at_separators = re.compile(f"[{re.escape(separators)}]").split
+
+    def items(cell: str) -> list[str]:
+        parts = _quoted_items(cell)
+        if parts is None:
+            bracketed = cell[:1] + cell[-1:] in ("[]", "{}")  # as Python, NumPy or SQL print lists
+            parts = [p.strip(' "') for p in at_separators(cell[1:-1])] if bracketed else None
+        return [item for part in parts or at_separators(cell) if (item := part.strip())]
+
+    return items
+
+
+def _quoted_items(cell: str) -> list[str] | None:
+    if not _QUOTED_ITEMS.fullmatch(cell):
+        return None
+    with suppress(ValueError, RecursionError):
+        return list(map(cell_text, json.loads(cell)))
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        # NumPy prints no commas, and Python would join such neighbours into one string.
+        return list(map(cell_text, ast.literal_eval(re.sub(r"'\s+'", "', '", cell))))
+    return None
