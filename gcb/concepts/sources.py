@@ -1,10 +1,13 @@
 """Where candidate concepts come from, when they are not mined."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from gcb.graph.graph import Graph
+
+LIST_MARKER = re.compile(r"^(?:[-*•–+]\s+|•|\**\(?\d{1,4}[.)]\**\s+)")
 
 
 class ConceptSource(Protocol):

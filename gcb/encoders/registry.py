@@ -10,6 +10,10 @@ from gcb.errors import EncoderError
 
 _BUILT_IN = {
     "decoupled": ("gcb.encoders.decoupled", "DecoupledGCN"),
+    "gcn": ("gcb.encoders.message_passing", "GCN"),
+    "gat": ("gcb.encoders.message_passing", "GAT"),
+    "gt": ("gcb.encoders.message_passing", "GraphTransformer"),
+    "mlp": ("gcb.encoders.narrow", "MLP"),
 }
 _added: dict[str, type[GraphEncoder]] = {}
 
@@ -20,16 +24,24 @@ def register_encoder(encoder: type[GraphEncoder]) -> type[GraphEncoder]:
     return encoder
 
 
+def encoder_kinds() -> list[str]:
+    return list(_BUILT_IN | _added)
+
+
+def encoder_class(kind: str) -> type[GraphEncoder]:
+    if kind in _added:
+        return _added[kind]
+    if kind not in _BUILT_IN:
+        known = ", ".join(encoder_kinds())
+        raise EncoderError(f"There is no graph encoder {kind!r}; choose from {known}.")
+    module, name = _BUILT_IN[kind]
+    found: type[GraphEncoder] = getattr(import_module(module), name)
+    return found
+
+
 def new_encoder(kind: str, width: int, seed: int = 0) -> GraphEncoder:
     """An untrained encoder."""
-    if kind in _added:
-        build = _added[kind]
-    elif kind in _BUILT_IN:
-        module, name = _BUILT_IN[kind]
-        build = getattr(import_module(module), name)
-    else:
-        known = ", ".join([*_BUILT_IN, *_added])
-        raise EncoderError(f"There is no graph encoder {kind!r}; choose from {known}.")
+    build = encoder_class(kind)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         return build(width)
@@ -41,5 +53,11 @@ def frozen(encoder: GraphEncoder) -> GraphEncoder:
 
 def restore_encoder(kind: str, width: int, weights: dict[str, Tensor]) -> GraphEncoder:
     encoder = new_encoder(kind, width)
-    encoder.load_state_dict(weights)
+    try:
+        encoder.load_state_dict(weights)
+    except RuntimeError as error:
+        raise EncoderError(
+            f"The stored weights do not fit a {encoder.title} encoder of width {width}; the file "
+            "is damaged or from another version of GCB. Make it again."
+        ) from error
     return frozen(encoder)

@@ -1,0 +1,29 @@
+"""Remake the weights in assets/encoders: python -m benchmarks.shipped_encoders [KIND]..."""
+
+import argparse
+from pathlib import Path
+
+from gcb.bottleneck.pretrain import pretrain
+from gcb.bottleneck.pretrained import shipped_path
+from gcb.encoders.registry import encoder_kinds
+from gcb.encoders.text import TextEncoder
+from gcb.graph.reading import read_graph
+
+SOURCES = ("wikispeedia", "goodreads")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kinds", nargs="*", default=encoder_kinds())
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    arguments = parser.parse_args()
+    graphs = [read_graph(arguments.data / name) for name in SOURCES]
+    for kind in arguments.kinds:
+        # Mined phrases for both: Goodreads' keywords give its labels away.
+        pretrained = pretrain(graphs, TextEncoder.named(), kind=kind, annotations="mined")
+        pretrained.save(shipped_path(kind))
+        print(f"{shipped_path(kind).name}: {pretrained}")
+
+
+if __name__ == "__main__":
+    main()
