@@ -14,7 +14,7 @@ _LEARNING_RATE = 0.05
 def bottleneck_loss(
     mlp: Predictor, gate_logits: Tensor, activations: Tensor, labels: Tensor, beta: float
 ) -> Tensor:
-    """CE(MLP(g ⊙ a), y) + β‖g‖₁ with g = sigmoid(gate_logits): equation 5, which stands in for 4."""
+    """CE(MLP(g ⊙ a), y) + β‖g‖₁ with g = sigmoid(gate_logits): equation 5, in place of 4."""
     gates = gate_logits.sigmoid()
     return prediction_loss(mlp, gates * activations, labels) + beta * gates.sum()
 

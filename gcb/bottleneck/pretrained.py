@@ -45,7 +45,7 @@ def ready_encoders(
     *,
     graph: Graph | None = None,
 ) -> ReadyEncoders:
-    """`view` is the training view of `graph`, whose test nodes are only looked up, never learned."""
+    """`view` is the training view of `graph`, whose test nodes are looked up, never learned."""
     supply = _Supply(view if graph is None else graph, view, features, mined, text_encoder, seed)
     origin = recipe.pretraining
     if origin in ("none", "shipped", "own"):

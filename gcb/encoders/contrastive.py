@@ -16,10 +16,10 @@ from gcb.graph.graph import Rows, adjacency_of
 
 TEMPERATURE = 0.07
 VIEWS = 10
-STEPS = 400
+STEPS = 200
 _VIEWS_PER_STEP = 2
 _BATCH = 128
-_LEARNING_RATE = 3e-3
+_LEARNING_RATE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 import torch
@@ -23,12 +24,13 @@ class GCN(NarrowEncoder):
 
     def new_layer(self) -> nn.Module:
         # PyG would normalise by the degrees inside an ego-net, which are not the graph's.
-        layer: nn.Module = GCNConv(HIDDEN, HIDDEN, normalize=False, bias=False)
-        return layer
+        layer = GCNConv(HIDDEN, HIDDEN, normalize=False, bias=False)
+        nn.init.eye_(layer.lin.weight)
+        return cast(nn.Module, layer)
 
     def mix(self, hidden: Tensor, adjacency: csr_array, degrees: Rows) -> Tensor:
         step = sparse_tensor(gcn_normalised(adjacency, degrees)).to(hidden.device)
-        mixed: Tensor = self.second(self.first(hidden, step).relu(), step)
+        mixed: Tensor = self.second(self.bend(self.first(hidden, step)), step)
         return mixed
 
 
@@ -41,7 +43,7 @@ class _Attention(NarrowEncoder):
         def attend(layer: nn.Module, values: Tensor) -> Tensor:
             return torch.cat([layer(*block) for block in _blocks(values, looped)])
 
-        return attend(self.second, attend(self.first, hidden).relu())
+        return attend(self.second, self.bend(attend(self.first, hidden)))
 
 
 class GAT(_Attention):
@@ -49,10 +51,9 @@ class GAT(_Attention):
     title = "GAT"
 
     def new_layer(self) -> nn.Module:
-        layer: nn.Module = GATConv(
-            HIDDEN, HIDDEN // _HEADS, _HEADS, add_self_loops=False, bias=False
-        )
-        return layer
+        layer = GATConv(HIDDEN, HIDDEN // _HEADS, _HEADS, add_self_loops=False, bias=False)
+        nn.init.eye_(layer.lin.weight)
+        return cast(nn.Module, layer)
 
 
 class GraphTransformer(_Attention):
@@ -60,8 +61,10 @@ class GraphTransformer(_Attention):
     title = "graph transformer"
 
     def new_layer(self) -> nn.Module:
-        layer: nn.Module = TransformerConv(HIDDEN, HIDDEN // _HEADS, _HEADS, bias=False)
-        return layer
+        layer = TransformerConv(HIDDEN, HIDDEN // _HEADS, _HEADS, bias=False)
+        nn.init.eye_(layer.lin_value.weight)
+        nn.init.zeros_(layer.lin_skip.weight)
+        return cast(nn.Module, layer)
 
 
 def _blocks(values: Tensor, looped: csr_array) -> Iterator[tuple[tuple[Tensor, Tensor], Tensor]]:

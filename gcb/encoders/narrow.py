@@ -12,19 +12,26 @@ _BLOCK = 32_768
 
 
 class NarrowEncoder(GraphEncoder):
-    """Linear down to 64 numbers, two layers with a ReLU between, linear up to the phrases' space.
+    """Linear down to 64 numbers, two layers with a PReLU between, linear up to the phrases' space.
 
     The outer maps add no depth; they keep whatever is held per edge 64 wide. There are no biases,
     so an empty text with no neighbours stays the zero vector and activates nothing.
+
+    It starts as a random projection that keeps cosines roughly as they are: from PyG's own start,
+    pretraining keeps only the directions that its source graphs need, and transfers worse.
     """
 
     def __init__(self, width: int) -> None:
         super().__init__(width)
         self.down = nn.Linear(width, HIDDEN, bias=False)
         self.first, self.second = self.new_layer(), self.new_layer()
+        self.bend = nn.PReLU(init=1.0)
         self.up = nn.Linear(HIDDEN, width, bias=False)
+        with torch.no_grad():
+            self.up.weight.copy_(nn.init.orthogonal_(self.down.weight).T)
 
     def new_layer(self) -> nn.Module:
+        """A layer that starts by passing its inputs on, mixed but not transformed."""
         raise NotImplementedError
 
     def mix(self, hidden: Tensor, adjacency: csr_array, degrees: Rows) -> Tensor:
@@ -44,8 +51,10 @@ class MLP(NarrowEncoder):
     title = "MLP"
 
     def new_layer(self) -> nn.Module:
-        return nn.Linear(HIDDEN, HIDDEN, bias=False)
+        layer = nn.Linear(HIDDEN, HIDDEN, bias=False)
+        nn.init.eye_(layer.weight)
+        return layer
 
     def mix(self, hidden: Tensor, adjacency: csr_array, degrees: Rows) -> Tensor:
-        mixed: Tensor = self.second(self.first(hidden).relu())
+        mixed: Tensor = self.second(self.bend(self.first(hidden)))
         return mixed

@@ -85,7 +85,7 @@ class LLMSource:
             # Kept, these would fail every later run too, even after the server is put right.
             self._chat.forget(requests[position] for position in useless)
             raise ConceptError(
-                f"{outcome}. That is too little: at least {fewest} concepts and half of the answers "
+                f"{outcome}. That is too little: at least {fewest} concepts and half the answers "
                 "are needed. Try a stronger model, or go without an LLM to use mined phrases."
             )
         progress.note(f"{outcome}.")
