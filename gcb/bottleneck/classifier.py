@@ -1,0 +1,188 @@
+"""A fitted bottleneck on its graph: what explanations, edits and pages work with."""
+
+import hashlib
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from gcb.bottleneck.metrics import Score, score
+from gcb.bottleneck.pipeline import Bottleneck, trainer_of
+from gcb.bottleneck.space import BLOCK, ConceptSpace, Positions
+from gcb.bottleneck.trainer import Trainer
+from gcb.encoders.text import TextEncoder
+from gcb.errors import ConceptError, ModelError
+from gcb.graph.graph import Graph, Part, Rows
+from gcb.graph.search import SearchIndex
+
+_SAMPLE = 20_000
+
+
+def no_edges(nodes: int) -> tuple[csr_array, Rows]:
+    """The adjacency and degrees of nodes that stand alone."""
+    return csr_array((nodes, nodes), dtype=np.float32), np.zeros(nodes, np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedGraph:
+    """A graph in a concept space: the large arrays, which all edits of a model share."""
+
+    graph: Graph
+    features: Tensor  # (nodes, width) text vectors, in half precision
+    text_encoder: TextEncoder
+    space: ConceptSpace
+    _trainers: list[Trainer] = field(default_factory=list, init=False, repr=False)
+
+    @cached_property
+    def positions(self) -> Positions:
+        return self.space.locate(self.features, self.graph.adjacency, self.graph.degrees)
+
+    @cached_property
+    def alone(self) -> Positions:
+        """Every node as if it had no neighbours."""
+        return self.space.locate(self.features, *no_edges(len(self.graph)))
+
+    @cached_property
+    def open_rows(self) -> Rows:
+        """An even sample of all but the test nodes, for statistics shown while editing."""
+        rows = np.flatnonzero(self.graph.split != Part.TEST)
+        return rows[:: -(-len(rows) // _SAMPLE)]
+
+    @cached_property
+    def search(self) -> SearchIndex:
+        return SearchIndex(self.graph)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Identifies the graph, its split and its text vectors."""
+        identity = f"{self.graph.fingerprint} {self.text_encoder}"
+        return hashlib.sha256(identity.encode()).hexdigest()[:20]
+
+    def trainer(self, bottleneck: Bottleneck) -> Trainer:
+        if not self._trainers:
+            self._trainers.append(trainer_of(bottleneck, self.graph, self.features))
+        return self._trainers[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    classes: Rows
+    confidence: NDArray[np.float32]
+
+    @cached_property
+    def most_confident_first(self) -> Rows:
+        return np.argsort(-self.confidence, kind="stable")
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    placed: PlacedGraph
+    bottleneck: Bottleneck
+
+    @property
+    def graph(self) -> Graph:
+        return self.placed.graph
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.bottleneck.class_names.names
+
+    @property
+    def concepts(self) -> tuple[str, ...]:
+        return self.bottleneck.concepts.names
+
+    @cached_property
+    def predictions(self) -> Predictions:
+        return self._predict(self.placed.positions)
+
+    @cached_property
+    def predictions_alone(self) -> Predictions:
+        return self._predict(self.placed.alone)
+
+    @cached_property
+    def sample_activations(self) -> Tensor:
+        """(open rows, concepts), before gates."""
+        sample = self.placed.positions.take(torch.from_numpy(self.placed.open_rows))
+        return sample.activations(self.bottleneck.concepts.vectors)
+
+    @cached_property
+    def class_weights(self) -> Tensor:
+        """(concepts, classes): the weights, or an MLP's average slope, before gates."""
+        predictor = self.bottleneck.predictor
+        if predictor.is_linear:
+            return predictor.layers[0][0]
+        (first, bias), (second, _) = predictor.layers
+        firing = (self.sample_activations @ first + bias > 0).float().mean(dim=0)
+        return (first * firing) @ second
+
+    @cached_property
+    def speaks_for(self) -> list[int]:
+        """The class that each concept favours most."""
+        return self.class_weights.argmax(dim=1).tolist()
+
+    @cached_property
+    def concepts_by_class(self) -> list[int]:
+        """Positions of the concepts, grouped by the class they speak for, the heaviest first."""
+        weights = self.class_weights.amax(dim=1).tolist()
+        return sorted(range(len(weights)), key=lambda at: (self.speaks_for[at], -weights[at]))
+
+    @cached_property
+    def scores(self) -> dict[Part, Score]:
+        """Of the held-out parts that have labelled nodes."""
+        held_out = {part: self.graph.labelled_rows(part) for part in (Part.VALIDATION, Part.TEST)}
+        return {
+            part: score(self.graph.labels[rows], self.predictions.classes[rows])
+            for part, rows in held_out.items()
+            if len(rows)
+        }
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Identifies everything that decides a prediction."""
+        fitted = self.bottleneck
+        digest = hashlib.sha256(f"{self.placed.fingerprint} {self.concepts}".encode())
+        layers = (part for layer in fitted.predictor.layers for part in layer)
+        weights = fitted.space.encoder.state_dict().values()
+        for tensor in (fitted.gates, fitted.concepts.vectors, *layers, *weights):
+            digest.update(tensor.numpy().tobytes())
+        return digest.hexdigest()[:20]
+
+    def concept_index(self, name: str) -> int:
+        """By exact name, or else ignoring letter case and spacing."""
+        position = _position(name, self.concepts)
+        if position is None:
+            nearest = get_close_matches(name, self.concepts, n=3, cutoff=0)
+            raise ConceptError(
+                f"The model has no concept {name!r}; the nearest are "
+                f"{', '.join(map(repr, nearest))}."
+            )
+        return position
+
+    def class_index(self, name: str) -> int:
+        position = _position(name, self.classes)
+        if position is None:
+            raise ModelError(f"The model has no class {name!r}; it has {', '.join(self.classes)}.")
+        return position
+
+    def _predict(self, positions: Positions) -> Predictions:
+        blocks = (positions.take(slice(at, at + BLOCK)) for at in range(0, len(positions), BLOCK))
+        best = [self.bottleneck.logits(block).softmax(dim=1).max(dim=1) for block in blocks]
+        confidence, classes = (torch.cat(parts).numpy() for parts in zip(*best, strict=True))
+        return Predictions(classes, confidence)
+
+
+def same_words(phrase: str) -> str:
+    return " ".join(phrase.casefold().split())
+
+
+def _position(name: str, names: tuple[str, ...]) -> int | None:
+    if name in names:
+        return names.index(name)
+    return next(
+        (at for at, other in enumerate(names) if same_words(other) == same_words(name)), None
+    )

@@ -1,0 +1,68 @@
+"""The fewest concepts to switch off for another class to win."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from gcb.bottleneck.predictor import Predictor
+
+_MARGIN = 1e-4  # the class must win outright, whatever the rounding
+
+
+def smallest_flip(predictor: Predictor, gated: Tensor, target: int) -> list[int] | None:
+    """Positions of concepts, or None. Exact for a linear predictor; a greedy search for an MLP."""
+    logits = predictor.logits(gated)
+    if int(logits.argmax()) == target:
+        return []
+    active = np.flatnonzero(gated.numpy())
+    if not len(active):
+        return None
+    if not predictor.is_linear:
+        return _search(predictor, gated, target)
+    pushes = predictor.contributions(gated).numpy().astype(np.float64)[active]
+    gains = np.delete(pushes - pushes[:, [target]], target, axis=1)
+    leads = np.delete((logits - logits[target]).numpy(), target) + _MARGIN
+    chosen = _fewest_covering(gains, leads)
+    return None if chosen is None else active[chosen].tolist()
+
+
+def _fewest_covering(
+    gains: NDArray[np.float64], leads: NDArray[np.float64]
+) -> NDArray[np.int64] | None:
+    """The fewest rows of (concepts, rivals) `gains` whose sum reaches every rival's lead."""
+    order = np.argsort(-gains, axis=0, kind="stable")
+    enough = np.take_along_axis(gains, order, axis=0).cumsum(axis=0) >= leads
+    ahead = leads > 0
+    if not enough.any(axis=0)[ahead].all():
+        return None
+    # Passing the hardest rival alone is a lower bound; when that set passes all, it is smallest.
+    needed = np.where(ahead, enough.argmax(axis=0) + 1, 0)
+    chosen = order[: needed.max(), needed.argmax()]
+    if (gains[chosen].sum(axis=0) >= leads).all():
+        return chosen
+
+    from scipy.optimize import Bounds, LinearConstraint, milp
+
+    ones = np.ones(len(gains))
+    constraint = LinearConstraint(gains.T, lb=leads)
+    solved = milp(ones, constraints=constraint, integrality=ones, bounds=Bounds(0, 1))
+    return np.flatnonzero(solved.x > 0.5) if solved.success else None
+
+
+def _search(predictor: Predictor, gated: Tensor, target: int) -> list[int] | None:
+    def margins(options: Tensor) -> Tensor:
+        logits = predictor.logits(options)
+        own = logits[:, target].clone()
+        logits[:, target] = -torch.inf
+        return own - logits.amax(dim=1)
+
+    current, chosen = gated.clone(), []
+    each_off = 1 - torch.eye(len(gated))
+    while current.any():
+        margin, best = margins(current * each_off).masked_fill(current == 0, -torch.inf).max(dim=0)
+        current[best] = 0
+        chosen.append(int(best))
+        if margin > _MARGIN:
+            return chosen
+    return None

@@ -1,0 +1,169 @@
+"""Predictions in bulk: selections of nodes, confusions, and which confidence to trust."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from gcb.bottleneck.classifier import Classifier
+from gcb.bottleneck.metrics import confusion
+from gcb.errors import ModelError
+from gcb.graph.graph import UNLABELLED, Part, Rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PARTS = {
+    "validation": Part.VALIDATION,
+    "train": Part.TRAIN,
+    "test": Part.TEST,
+    "other": Part.UNUSED,
+}
+_CURVE_POINTS = 50
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Every filter that is set must hold. Test nodes appear only when `splits` names them."""
+
+    splits: tuple[str, ...] = ("validation",)
+    label: str | None = None
+    prediction: str | None = None
+    confidence: tuple[float, float] = (0.0, 1.0)
+    concept: str | None = None  # active on the node
+    misclassified: bool = False
+    changed_by_neighbours: bool = False
+
+    def __post_init__(self) -> None:
+        splits = (self.splits,) if isinstance(self.splits, str) else tuple(self.splits)
+        object.__setattr__(self, "splits", splits)
+        object.__setattr__(self, "confidence", tuple(self.confidence))
+
+
+def _in_splits(classifier: Classifier, splits: tuple[str, ...]) -> NDArray[np.bool_]:
+    if unknown := set(splits) - set(PARTS):
+        raise ModelError(f"There is no split {unknown.pop()!r}; choose from {', '.join(PARTS)}.")
+    keep = np.zeros(len(classifier.graph), bool)
+    for name in splits:
+        keep |= classifier.graph.split == PARTS[name].value
+    return keep
+
+
+@lru_cache(maxsize=16)
+def select(classifier: Classifier, selection: Selection) -> Rows:
+    """The rows that pass, the most confident first."""
+    graph, predictions = classifier.graph, classifier.predictions
+    keep = _in_splits(classifier, selection.splits)
+    low, high = selection.confidence
+    keep &= (predictions.confidence >= low) & (predictions.confidence <= high)
+    if selection.label is not None:
+        known = selection.label in graph.classes
+        index = graph.classes.index if known else classifier.class_index
+        keep &= graph.labels == index(selection.label)
+    if selection.prediction is not None:
+        keep &= predictions.classes == classifier.class_index(selection.prediction)
+    if selection.misclassified:
+        keep &= (graph.labels != UNLABELLED) & (graph.labels != predictions.classes)
+    if selection.changed_by_neighbours:
+        keep &= predictions.classes != classifier.predictions_alone.classes
+    if selection.concept is not None:
+        at = classifier.concept_index(selection.concept)
+        vector = classifier.bottleneck.concepts.vectors[at : at + 1]
+        keep &= classifier.placed.positions.activations(vector)[:, 0].numpy() > 0
+    order = predictions.most_confident_first
+    return order[keep[order]]
+
+
+@lru_cache(maxsize=16)
+def confusion_matrix(
+    classifier: Classifier, splits: tuple[str, ...] = ("validation",)
+) -> NDArray[np.int64]:
+    """(true class, predicted class) counts over the graph's classes."""
+    graph = classifier.graph
+    rows = _in_splits(classifier, splits) & (graph.labels != UNLABELLED)
+    return confusion(graph.labels[rows], classifier.predictions.classes[rows], len(graph.classes))
+
+
+def commonest_confusions(
+    classifier: Classifier, counts: NDArray[np.int64], limit: int = 20
+) -> list[tuple[str, str, int]]:
+    """(label, prediction, nodes) of a `confusion_matrix`."""
+    classes, wrong = classifier.graph.classes, counts - np.diag(np.diag(counts))
+    cells = (divmod(int(at), len(classes)) for at in np.argsort(-wrong.ravel())[:limit])
+    return [(classes[a], classes[b], int(wrong[a, b])) for a, b in cells if wrong[a, b]]
+
+
+@dataclass(frozen=True)
+class CoveragePoint:
+    threshold: float  # keep the predictions that are at least this confident
+    coverage: float
+    accuracy: float
+
+
+@lru_cache(maxsize=16)
+def coverage_curve(classifier: Classifier, part: Part = Part.VALIDATION) -> list[CoveragePoint]:
+    graph, predictions = classifier.graph, classifier.predictions
+    rows = predictions.most_confident_first
+    rows = rows[((graph.split == part) & (graph.labels != UNLABELLED))[rows]]
+    right = np.cumsum(predictions.classes[rows] == graph.labels[rows])
+    confidence = predictions.confidence[rows]
+    thresholds = (
+        np.unique(confidence[np.linspace(0, len(rows) - 1, _CURVE_POINTS + 1)[1:].astype(int)])
+        if len(rows)
+        else confidence
+    )
+    counts = np.searchsorted(-confidence, -thresholds[::-1], side="right").tolist()
+    return [
+        CoveragePoint(
+            float(confidence[count - 1]), count / len(rows), int(right[count - 1]) / count
+        )
+        for count in counts
+    ]
+
+
+def trusted_point(curve: list[CoveragePoint]) -> CoveragePoint | None:
+    """The widest coverage that is 95% right; failing that, the most confident fifth."""
+    wide = [point for point in curve if point.coverage >= 0.2]
+    return next(
+        (point for point in reversed(wide) if point.accuracy >= 0.95), wide[0] if wide else None
+    )
+
+
+def selection_frame(classifier: Classifier, rows: Rows) -> "pd.DataFrame":
+    import pandas as pd
+
+    graph, classes = classifier.graph, np.array(classifier.classes, object)
+    assert graph.split is not None
+    part_names = {part.value: name for name, part in PARTS.items()}
+    return pd.DataFrame(
+        {
+            "id": [graph.ids[row] for row in rows],
+            "title": [graph.titles[row] for row in rows],
+            "label": [graph.label(row) for row in rows],
+            "prediction": classes[classifier.predictions.classes[rows]],
+            "confidence": classifier.predictions.confidence[rows],
+            "prediction_without_neighbours": classes[classifier.predictions_alone.classes[rows]],
+            "split": [part_names[part] for part in graph.split[rows].tolist()],
+        }
+    )
+
+
+def prediction_frame(classifier: Classifier, nodes: int, *, activations: bool) -> "pd.DataFrame":
+    """id, prediction and confidence of the first `nodes` rows; on request, activations too."""
+    import pandas as pd
+
+    predictions = classifier.predictions
+    columns = {
+        "id": classifier.graph.ids[:nodes],
+        "prediction": np.array(classifier.classes, object)[predictions.classes[:nodes]],
+        "confidence": predictions.confidence[:nodes],
+    }
+    if activations:
+        positions = classifier.placed.positions.take(slice(nodes))
+        values = torch.unbind(positions.activations(classifier.bottleneck.concepts.vectors), dim=1)
+        for name, column in zip(classifier.concepts, values, strict=True):
+            columns[f"{name} (concept)" if name in columns else name] = column.numpy()
+    return pd.DataFrame(columns)

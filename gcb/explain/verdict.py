@@ -1,0 +1,109 @@
+"""A prediction in one plain sentence."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+from weakref import WeakKeyDictionary
+
+import torch
+
+from gcb.bottleneck.classifier import Classifier
+
+if TYPE_CHECKING:
+    from gcb.explain.explanation import Explanation
+
+_MOST_NAMED = 3
+_WORTH_NAMING = 0.1  # of the strongest concept's push
+_OFF_TOPIC = 0.45  # of the best concept cosine that the graph's median text reaches
+_ORIGINS = {
+    "own": "found mostly in its own text",
+    "only own": "found in its own text",
+    "neighbours": "found mostly in its neighbours' text",
+    "both": "found both in its own text and in its neighbours'",
+    "set": "as you set them",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: Literal["concepts", "default", "too little evidence"]
+    prediction: str
+    confidence: float
+    runner_up: str
+    deciding: tuple[str, ...] = ()
+    origin: str = ""
+
+    def pieces(self) -> list[tuple[Literal["words", "class", "concept"], str]]:
+        """The sentence in parts, so that a page can colour classes and link concepts."""
+        sure = f" ({percent(self.confidence)})"
+        if self.kind == "too little evidence":
+            opening = "There is too little evidence to classify this node: its text is empty or "
+            return [
+                ("words", f"{opening}off topic, so "),
+                ("class", self.prediction),
+                ("words", f"{sure} is only a guess."),
+            ]
+        if self.kind == "default":
+            return [
+                ("class", self.prediction),
+                ("words", f"{sure} won by default: no concept speaks for it against "),
+                ("class", self.runner_up),
+                ("words", "."),
+            ]
+        pieces: list[tuple[Literal["words", "class", "concept"], str]] = [
+            ("words", "Classified as "),
+            ("class", self.prediction),
+            ("words", f"{sure} rather than "),
+            ("class", self.runner_up),
+        ]
+        for at, concept in enumerate(self.deciding):
+            joint = " and " if at == len(self.deciding) - 1 else ", "
+            pieces += [("words", joint if at else " because of "), ("concept", concept)]
+        return [*pieces, ("words", f", {_ORIGINS[self.origin]}.")]
+
+    def __str__(self) -> str:
+        return "".join(f"“{text}”" if kind == "concept" else text for kind, text in self.pieces())
+
+
+def percent(share: float) -> str:
+    """Rounding never claims certainty."""
+    return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"
+
+
+_bars: WeakKeyDictionary[Classifier, float] = WeakKeyDictionary()
+
+
+def _evidence_bar(classifier: Classifier) -> float:
+    """The floor is relative, so even an off-topic text activates something; this bar is not."""
+    if classifier not in _bars:
+        placed = classifier.placed
+        rows = placed.open_rows[:: -(-len(placed.open_rows) // 2000)]
+        cosines = placed.alone.vectors[rows] @ classifier.bottleneck.concepts.vectors.T
+        _bars[classifier] = _OFF_TOPIC * float(cosines.amax(dim=1).median())
+    return _bars[classifier]
+
+
+def verdict_of(explanation: "Explanation") -> Verdict:
+    classifier, reading = explanation.classifier, explanation.reading
+    vectors = classifier.bottleneck.concepts.vectors
+    outcome = (explanation.prediction, explanation.confidence, explanation.runner_up)
+    held = {classifier.concept_index(name) for name, _ in explanation.scenario.activations}
+    best_match = float((reading.position.vectors @ vectors.T).max())
+    if not held and (reading.is_blank or best_match <= _evidence_bar(classifier)):
+        return Verdict("too little evidence", *outcome)
+
+    first, second = explanation.ranking[:2]
+    pushes = explanation.class_contributions[:, first] - explanation.class_contributions[:, second]
+    # An MLP also learns from a concept's absence, which is no reason to name it.
+    pushes = torch.where(explanation.gated > 0, pushes, 0)
+    strongest, positions = pushes.topk(min(_MOST_NAMED, len(pushes)))
+    if strongest[0] <= 1e-6:
+        return Verdict("default", *outcome)
+    positions = positions[strongest >= _WORTH_NAMING * strongest[0]]
+    per_unit = pushes[positions] / explanation.activations[positions]
+    own = reading.own_share(per_unit[None] @ vectors[positions])
+    origin = (
+        "only own" if own > 0.999 else "own" if own > 0.6 else "both" if own > 0.4 else "neighbours"
+    )
+    if held.issuperset(positions.tolist()):
+        origin = "set"
+    return Verdict("concepts", *outcome, tuple(classifier.concepts[at] for at in positions), origin)
