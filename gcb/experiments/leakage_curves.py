@@ -1,0 +1,100 @@
+"""The result of a leakage check: F1 against K for real concepts and for controls."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from statistics import fmean, pstdev
+from typing import Any, Literal
+
+Series = Literal["gcb", "numbers", "unrelated", "model", "gcn", "mlp", "chance"]
+CONTROLS: tuple[Series, ...] = ("numbers", "unrelated")
+SETTINGS = ("regular", "ood:5")
+
+
+@dataclass(frozen=True)
+class Point:
+    setting: str
+    series: Series
+    concepts: int  # 0 for a black box or chance
+    seed: int
+    f1: float
+
+
+@dataclass(frozen=True)
+class Mean:
+    setting: str
+    series: Series
+    concepts: int
+    f1: float
+    f1_std: float
+    seeds: int
+
+
+@dataclass(frozen=True)
+class Leakage:
+    recipe: str
+    concepts: int  # the K that the summary speaks of
+    seeds: int
+    points: tuple[Point, ...] = ()
+    unrelated_fields: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    complete: bool = False
+
+    @cached_property
+    def means(self) -> list[Mean]:
+        groups = defaultdict(list)
+        for point in self.points:
+            groups[point.setting, point.series, point.concepts].append(point.f1)
+        return [
+            Mean(*key, fmean(values), pstdev(values), len(values))
+            for key, values in sorted(groups.items())
+        ]
+
+    def curve(self, setting: str, series: Series) -> list[Mean]:
+        return [mean for mean in self.means if (mean.setting, mean.series) == (setting, series)]
+
+    def at(self, setting: str, series: Series, concepts: int = 0) -> Mean | None:
+        return next((m for m in self.curve(setting, series) if m.concepts == concepts), None)
+
+    def strongest_control(self, setting: str, concepts: int) -> Mean | None:
+        """None until every control has been measured."""
+        found = [mean for series in CONTROLS if (mean := self.at(setting, series, concepts))]
+        return max(found, key=lambda mean: mean.f1) if len(found) == len(CONTROLS) else None
+
+    def black_box(self, setting: str) -> Mean | None:
+        found = self.curve(setting, "gcn") + self.curve(setting, "mlp")
+        return max(found, key=lambda mean: mean.f1, default=None)
+
+    @property
+    def summary(self) -> str | None:
+        """How much of the accuracy depends on meaning, judged against the strongest control."""
+        count = self.concepts
+        real = self.at("regular", "model", count) or self.at("regular", "gcb", count)
+        control, chance = self.strongest_control("regular", count), self.at("regular", "chance")
+        if real is None or control is None or chance is None:
+            return None
+        stand_in = "unrelated phrases" if control.series == "unrelated" else "random numbers"
+        scores = (
+            f"its {count} concepts score {real.f1:.0f} out of 100, {stand_in} in their place "
+            f"{control.f1:.0f}, and guessing {chance.f1:.0f}."
+        )
+        if real.f1 <= chance.f1 + 1:
+            return f"The model does no better than guessing: {scores}"
+        share = min(1.0, (real.f1 - control.f1) / (real.f1 - chance.f1))
+        if share < 0.02:
+            return f"The model's accuracy does not depend on what its concepts mean: {scores}"
+        return (
+            f"About {share:.0%} of the model's lead over guessing depends on what its concepts "
+            f"mean: {scores}"
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `gcb leakage --json` prints."""
+        return {
+            "summary": self.summary,
+            "recipe": self.recipe,
+            "concepts": self.concepts,
+            "unrelated_fields": self.unrelated_fields,
+            "notes": self.notes,
+            "curves": [asdict(mean) for mean in self.means],
+        }
