@@ -1,6 +1,10 @@
 """CSV in which users' text stays text."""
 
+from dataclasses import asdict, fields
+
 import pandas as pd
+
+from gcb.experiments.leakage_curves import Leakage, Mean
 
 # What a spreadsheet would run as a formula. A plain signed number is only a number.
 _FORMULA = r"^(?![+-]\d+(?:\.\d+)?$)(?=\s*[=+\-@]|[\t\r])"
@@ -18,3 +22,9 @@ def to_csv(frame: pd.DataFrame, *, for_excel: bool = False) -> bytes:
     safe = pd.DataFrame({at: _as_text(frame.iloc[:, at]) for at in range(len(header))})
     text: str = safe.to_csv(index=False, header=header, lineterminator="\r\n")
     return text.encode("utf-8-sig" if for_excel else "utf-8")
+
+
+def leakage_csv(checks: list[Leakage]) -> bytes:
+    rows = [{"recipe": check.recipe} | asdict(mean) for check in checks for mean in check.means]
+    columns = ["recipe", *(field.name for field in fields(Mean))]
+    return to_csv(pd.DataFrame(rows, columns=columns).round(2))

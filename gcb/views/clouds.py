@@ -1,0 +1,107 @@
+"""Word clouds on one scale. `wordcloud` places the words and the browser draws them."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import takewhile
+
+WIDTH, HEIGHT = 440, 150
+_FEWEST_WORDS, _MOST_WORDS = 6, 12
+_SMALLEST, _LARGEST = 10, 32
+_SHRINK = 0.92
+_MONOSPACE_EM = 0.6  # the advance of wordcloud's own font
+_NARROW, _WIDE = set("fijlrtI .,'-()"), set("mwMW")
+
+
+@dataclass(frozen=True)
+class Word:
+    concept: int
+    text: str
+    activation: float
+    size: int
+    x: float  # of the word's middle
+    y: float
+
+
+def cloud_pair(
+    names: Sequence[str], first: Sequence[float], second: Sequence[float]
+) -> tuple[list[Word], list[Word]]:
+    """Two clouds in which equal activations get equal sizes."""
+    return _cloud_pair(tuple(names), tuple(first), tuple(second))
+
+
+@lru_cache(maxsize=256)
+def _cloud_pair(
+    names: tuple[str, ...], first: tuple[float, ...], second: tuple[float, ...]
+) -> tuple[list[Word], list[Word]]:
+    strongest = [
+        sorted(((a, at) for at, a in enumerate(values) if a > 0), reverse=True)[:_MOST_WORDS]
+        for values in (first, second)
+    ]
+    top = max(*first, *second, 1e-9)
+    largest = float(_LARGEST)
+
+    def size(activation: float) -> int:
+        return round(_SMALLEST + max(0, largest - _SMALLEST) * activation / top)
+
+    def is_roomy(words: list[tuple[float, int]]) -> bool:
+        boxes = [(_ems(names[at]) * size(a), 1.25 * size(a)) for a, at in words[:_FEWEST_WORDS]]
+        area = sum(width * height for width, height in boxes)
+        return area < 0.36 * WIDTH * HEIGHT and all(width < 0.9 * WIDTH for width, _ in boxes)
+
+    def fitting(words: list[tuple[float, int]]) -> list[Word]:
+        # wordcloud shrinks a word that finds no room, which would bend the scale; stop before it.
+        placed = _place(names, [(a, at, size(a)) for a, at in words])
+        return list(takewhile(lambda word: word.size == size(word.activation), placed))
+
+    while True:
+        is_last = largest <= _SMALLEST
+        if is_last or all(map(is_roomy, strongest)):
+            left, right = map(fitting, strongest)
+            pairs = zip((left, right), strongest, strict=True)
+            if is_last or all(len(got) >= len(words[:_FEWEST_WORDS]) for got, words in pairs):
+                return left, right
+        largest *= _SHRINK
+
+
+def _ems(text: str) -> float:
+    """A text's width in a proportional font, in any script."""
+
+    def advance(character: str) -> float:
+        if unicodedata.east_asian_width(character) in "WF":
+            return 1.0
+        if character in _NARROW or character in _WIDE:
+            return 0.34 if character in _NARROW else 0.88
+        return 0.0 if unicodedata.combining(character) else 0.7 if character.isupper() else 0.58
+
+    return sum(map(advance, text))
+
+
+def _place(names: Sequence[str], words: list[tuple[float, int, int]]) -> list[Word]:
+    """words: (activation, concept, size), largest first."""
+    if not words:
+        return []
+    from wordcloud import WordCloud
+
+    # Its font lacks most scripts, so it lays out stand-ins of the same width and of full height.
+    stand_ins = {}
+    for rank, word in enumerate(words):
+        length = max(3, round(_ems(names[word[1]]) / _MONOSPACE_EM + 0.8))
+        stand_ins[(f"j{rank}" + "Äj" * length)[:length]] = word
+    cloud = WordCloud(
+        width=WIDTH,
+        height=HEIGHT,
+        margin=2,
+        prefer_horizontal=1,
+        relative_scaling=1,
+        max_font_size=words[0][2],
+        random_state=0,
+        color_func=lambda *_, **__: "black",
+    ).generate_from_frequencies({stand_in: word[2] for stand_in, word in stand_ins.items()})
+    placed = []
+    for (stand_in, _), size, (top, left), _, _ in cloud.layout_:
+        activation, at, _ = stand_ins[stand_in]
+        x, y = left + len(stand_in) * _MONOSPACE_EM * size / 2, top + 0.58 * size
+        placed.append(Word(at, names[at], activation, size, float(x), float(y)))
+    return placed

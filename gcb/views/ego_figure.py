@@ -1,0 +1,133 @@
+"""The ego-net as a Plotly figure."""
+
+from collections import defaultdict
+from functools import lru_cache
+from html import escape
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcb.explain.explanation import Explanation
+from gcb.explain.neighbourhood import Neighbourhood
+from gcb.views.palette import class_mark
+from gcb.views.templates import heading
+
+Figure = dict[str, Any]  # Plotly's JSON form; validating a go.Figure costs more than a click may
+_HIDDEN_AXIS = {"visible": False, "fixedrange": True, "range": [-1.16, 1.16]}
+_LABELLED_SOURCES = 5
+
+
+@lru_cache(maxsize=256)
+def _layout(hops: tuple[int, ...], edges: tuple[tuple[int, int], ...]) -> NDArray[np.float64]:
+    """Springs, started from rings so that a neighbour's own neighbours end up behind it."""
+    import networkx as nx
+
+    if len(hops) == 1:
+        return np.zeros((1, 2))
+    network = nx.Graph(edges)
+    children = defaultdict(list)
+    for at, hop in enumerate(hops):
+        if hop == 2:
+            children[min(other for other in network[at] if hops[other] == 1)].append(at)
+    order = []
+    for parent in (at for at, hop in enumerate(hops) if hop == 1):
+        middle = len(children[parent]) // 2
+        order += [*children[parent][:middle], parent, *children[parent][middle:]]
+    ring = nx.circular_layout(order) if len(order) > 1 else {order[0]: np.array([1.0, 0.0])}
+    start = {0: np.zeros(2)} | {node: ring[node] * hops[node] / 2 for node in order}
+    # Dense ego-nets collapse under their own springs; only the tree to the centre pulls.
+    tree = nx.Graph([(0, at) for at, hop in enumerate(hops) if hop == 1])
+    tree.add_edges_from((parent, child) for parent, own in children.items() for child in own)
+    spots = nx.spring_layout(
+        tree, pos=start, fixed=[0], k=1.5 / len(hops) ** 0.5, iterations=15, seed=0
+    )
+    points = np.array([spots[at] for at in range(len(hops))])
+    low, high = points.min(axis=0), points.max(axis=0)
+    scaled: NDArray[np.float64] = (2 * points - low - high) / np.maximum(high - low, 0.8)
+    return scaled.round(3)
+
+
+def predicted_classes(explanation: Explanation, shown: Neighbourhood) -> list[int]:
+    stored: list[int] = explanation.classifier.predictions.classes[shown.rows[1:]].tolist()
+    return [explanation.ranking[0], *stored]
+
+
+def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
+    """Coloured by predicted class; sized by share of the selected concept, or else by influence."""
+    graph, classes = explanation.classifier.graph, explanation.classifier.classes
+    points = _layout(tuple(shown.hops), shown.edges)
+    predicted = predicted_classes(explanation, shown)
+    marks = [class_mark(index) for index in predicted]
+    weight = np.abs(np.nan_to_num(shown.influence if shown.shares is None else shown.shares))
+    sizes = 7 + 23 * np.sqrt(weight / max(weight.max(), 1e-12))
+    sizes[0] = max(sizes[0], 14)
+
+    # Plotly reads tags and entities in text, so users' text is escaped.
+    titles = ["This node", *(heading(graph, row, 70) for row in shown.rows[1:].tolist())]
+    hover = [
+        f"<b>{escape(title, False)}</b><br>predicted: {escape(classes[index], False)}"
+        for title, index in zip(titles, predicted, strict=True)
+    ]
+    labels = ["this node"] + [""] * (len(points) - 1)
+    if shown.shares is not None:
+        for at in np.flatnonzero(~np.isnan(shown.shares)):
+            hover[at] += f"<br>supplies {shown.shares[at]:.0%} of the selected concept"
+        for at in np.argsort(-weight)[:_LABELLED_SOURCES]:
+            labels[at] = (
+                f"{labels[at]} {shown.shares[at]:.0%}" if weight[at] >= 0.005 else labels[at]
+            )
+
+    def lines(pairs: list[tuple[int, int]], width: float, opacity: float) -> Figure:
+        x, y = (
+            [value for a, b in pairs for value in (axis[a], axis[b], None)]
+            for axis in points.T.tolist()
+        )
+        line = {"width": width, "color": f"rgba(130,130,140,{opacity})"}
+        return {
+            "type": "scatter",
+            "mode": "lines",
+            "x": x,
+            "y": y,
+            "line": line,
+            "hoverinfo": "skip",
+        }
+
+    nodes = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": points[:, 0].tolist(),
+        "y": points[:, 1].tolist(),
+        "text": labels,
+        "textposition": "bottom center",
+        "hovertext": hover,
+        "hoverinfo": "text",
+        "cliponaxis": False,
+        "customdata": [None, *(["go", graph.ids[row]] for row in shown.rows[1:].tolist())],
+        "marker": {
+            "size": sizes.round(1).tolist(),
+            "color": [mark.colour for mark in marks],
+            "symbol": [mark.shape for mark in marks],
+            "opacity": 1,
+            "line": {"width": [3] + [0] * (len(points) - 1), "color": "rgba(130,130,140,0.9)"},
+        },
+    }
+    spokes = [edge for edge in shown.edges if edge[0] == 0]
+    others = [edge for edge in shown.edges if edge[0] != 0]
+    return {
+        "data": [
+            lines(others, 1, 0.3 if len(others) < 60 else 0.14),
+            lines(spokes, 1.5, 0.6),
+            nodes,
+        ],
+        "layout": {
+            "xaxis": _HIDDEN_AXIS,
+            "yaxis": _HIDDEN_AXIS,
+            "margin": {"l": 8, "r": 8, "t": 4, "b": 12},
+            "showlegend": False,
+            "hovermode": "closest",
+            "dragmode": False,
+            "paper_bgcolor": "rgba(0,0,0,0)",
+            "plot_bgcolor": "rgba(0,0,0,0)",
+        },
+    }

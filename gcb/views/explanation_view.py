@@ -1,0 +1,207 @@
+"""An explanation, arranged for the templates that the app, reports and notebooks share."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from gcb.bottleneck.classifier import Classifier
+from gcb.explain.explanation import Explanation
+from gcb.explain.neighbourhood import Neighbourhood, neighbourhood
+from gcb.explain.profiles import Profile, profiles
+from gcb.explain.scenario import Scenario
+from gcb.explain.sentences import Sentence
+from gcb.graph.egonet import NEW_NODE
+from gcb.graph.graph import Part
+from gcb.views.clouds import Word, cloud_pair
+from gcb.views.ego_figure import Figure, ego_figure, predicted_classes
+from gcb.views.templates import heading
+
+_CLASSES_SHOWN = 4
+_SOURCES_SHOWN = 4
+_PART_WORDS = {
+    Part.TRAIN: "seen in training",
+    Part.VALIDATION: "validation node",
+    Part.TEST: "test node",
+    Part.UNUSED: "",
+}
+
+
+@dataclass(frozen=True)
+class ConceptRow:
+    name: str
+    speaks_for: int
+    contribution: float  # to that class, now
+    measured: float  # and without the interventions on concepts
+    activation: float
+    gate: float
+    off: bool
+    held: bool
+
+
+@dataclass(frozen=True)
+class SourceRow:
+    node: str
+    title: str
+    share: float
+    is_self: bool
+    quote: str  # its best sentence; empty when the match is weak
+    title_matches: bool
+
+
+@lru_cache(maxsize=64)
+def _measured(classifier: Classifier, scenario: Scenario) -> Explanation:
+    return Explanation(classifier, scenario)
+
+
+@lru_cache(maxsize=64)
+def _neighbourhood(measured: Explanation, concept: str | None) -> Neighbourhood:
+    return neighbourhood(measured, concept)
+
+
+@lru_cache(maxsize=256)
+def _sources(measured: Explanation, concept: str) -> list[SourceRow]:
+    graph, rows = measured.classifier.graph, []
+    for node, share in measured.sources(concept, _SOURCES_SHOWN):
+        is_self = node == measured.node
+        title, *sentences = _sentences(measured, concept, node)
+        best = max((s for s in sentences if s.highlighted), key=lambda s: s.match, default=None)
+        name = "This node's own text" if is_self else heading(graph, graph.row(node), 80)
+        quote = best.text if best else title.text if is_self and title.highlighted else ""
+        rows.append(SourceRow(node, name, share, is_self, quote, title.highlighted and not is_self))
+    return rows
+
+
+def _sentences(explanation: Explanation, concept: str | None, node: str) -> list[Sentence]:
+    # Browsing never downloads: without the encoder, nothing is highlighted.
+    if concept is not None and explanation.classifier.placed.text_encoder.is_here:
+        return explanation.sentences(concept, node)
+    row = (
+        explanation.reading.row
+        if node == explanation.node
+        else explanation.classifier.graph.row(node)
+    )
+    title, text = explanation.title_and_text(row)
+    return [Sentence(title), Sentence("" if text == title else text)]
+
+
+@dataclass(frozen=True, eq=False)
+class ExplanationView:
+    explanation: Explanation
+    concept: str | None = None  # the selected one
+    rival: str | None = None  # the class of "why not?"
+    live: bool = False  # whether its controls reach a server
+
+    @property
+    def classifier(self) -> Classifier:
+        return self.explanation.classifier
+
+    @cached_property
+    def measured(self) -> Explanation:
+        """Before switches and sliders. It orders the list, so rows stay put under the pointer."""
+        return _measured(self.classifier, self.explanation.scenario.as_measured())
+
+    @property
+    def role(self) -> str:
+        row, split = self.explanation.reading.row, self.classifier.graph.split
+        return "" if row == NEW_NODE or split is None else _PART_WORDS[Part(split[row])]
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return _sentences(self.measured, self.concept, self.measured.node)
+
+    @property
+    def ignores_neighbours(self) -> bool:
+        return float(getattr(self.classifier.bottleneck.space.encoder, "own_weight", 0)) == 1
+
+    @property
+    def encoder_titles(self) -> tuple[str, str]:
+        space = self.classifier.bottleneck.space
+        text_only = space.text_only_encoder
+        if text_only is not None:
+            return f"{space.encoder.title} encoder", f"{text_only.title} encoder"
+        alone = "its per-node network" if self.explanation.reading.is_exact else "without edges"
+        return f"{space.encoder.title} encoder", f"same encoder, {alone}"
+
+    @cached_property
+    def neighbourhood(self) -> Neighbourhood:
+        return _neighbourhood(self.measured, self.concept)
+
+    @property
+    def figure(self) -> Figure:
+        return ego_figure(self.explanation, self.neighbourhood)
+
+    @property
+    def neighbour_classes(self) -> list[int]:
+        return predicted_classes(self.explanation, self.neighbourhood)
+
+    @property
+    def clouds(self) -> tuple[list[Word], list[Word]]:
+        own = self.measured.text_only_activations
+        return cloud_pair(self.classifier.concepts, self.measured.measured.tolist(), own.tolist())
+
+    @property
+    def classes_shown(self) -> list[str]:
+        """The likeliest classes, in their order before the interventions."""
+        now, before = self.explanation, self.explanation.before or self.explanation
+        shown = list(dict.fromkeys([*now.ranking[:2], *before.ranking]))[:_CLASSES_SHOWN]
+        return [self.classifier.classes[at] for at in sorted(shown, key=before.ranking.index)]
+
+    @cached_property
+    def why_not(self) -> tuple[str, list[str] | None]:
+        explanation = self.explanation
+        rival = self.rival if self.rival and self.rival != explanation.prediction else None
+        return (
+            (rival, explanation.why_not(rival))
+            if rival
+            else (explanation.runner_up, explanation.flip)
+        )
+
+    @cached_property
+    def groups(self) -> tuple[list[ConceptRow], list[ConceptRow], list[str]]:
+        """Concepts for the class first predicted, those for other classes, and inactive names."""
+        now, classifier, winner = self.explanation, self.classifier, self.measured.ranking[0]
+        held = {classifier.concept_index(name) for name, _ in now.scenario.activations}
+        pushes, pushes_now = (e.class_contributions.tolist() for e in (self.measured, now))
+        measured, activations = self.measured.measured.tolist(), now.activations.tolist()
+        gates = classifier.bottleneck.gates.tolist()
+        rows, inactive = [], []
+        for at, name in enumerate(classifier.concepts):
+            touched = at in held or at in now.switched_off or name == self.concept
+            if not measured[at] and not touched:
+                inactive.append(name)
+                continue
+            push, most = pushes[at], max(pushes[at])
+            favoured = classifier.speaks_for[at] if most <= 0 else push.index(most)
+            favoured = winner if push[winner] >= most / 2 > 0 else favoured
+            state = (activations[at], gates[at], at in now.switched_off, at in held)
+            rows.append(
+                ConceptRow(name, favoured, pushes_now[at][favoured], push[favoured], *state)
+            )
+        rows.sort(key=lambda row: -row.measured)
+        others = [row for row in rows if row.speaks_for != winner]
+        return (
+            [row for row in rows if row.speaks_for == winner],
+            others,
+            sorted(inactive, key=str.casefold),
+        )
+
+    @cached_property
+    def longest_bar(self) -> float:
+        rows = self.groups[0] + self.groups[1]
+        return max([1e-9, *(max(row.contribution, row.measured) for row in rows)])
+
+    def is_open(self, concept: str) -> bool:
+        """A report has nothing to click, so it opens the deciding concepts."""
+        return concept == self.concept or (
+            not self.live and concept in self.explanation.verdict.deciding
+        )
+
+    def sources(self, concept: str) -> list[SourceRow]:
+        return _sources(self.measured, concept)
+
+    def profile(self, concept: str) -> Profile:
+        concepts = self.classifier.bottleneck.concepts
+        return profiles(self.classifier, concepts.take([self.classifier.concept_index(concept)]))[0]
+
+    def on_deciding_concept(self) -> "ExplanationView":
+        deciding = self.explanation.verdict.deciding
+        return self if self.concept or not deciding else replace(self, concept=deciding[0])

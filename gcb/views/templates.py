@@ -1,0 +1,48 @@
+"""HTML comes from templates that escape every value, so users' text stays text."""
+
+import json
+from functools import cache
+from textwrap import shorten
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from gcb.explain.verdict import percent
+from gcb.folders import ASSETS
+from gcb.graph.graph import Graph
+from gcb.views.palette import class_mark
+
+
+def heading(graph: Graph, row: int, width: int = 110) -> str:
+    """What to call a node: its title, or else the start of its text, or else its id."""
+    words = (graph.titles[row] or graph.texts[row])[: 2 * width].strip() or graph.ids[row]
+    short = shorten(words, width, placeholder="…")
+    return words[:width] + "…" if short == "…" else short  # scripts without spaces
+
+
+def _action(*name_and_arguments: object) -> Markup:
+    """The attribute through which a control tells its page what to do."""
+    return Markup('data-act="{}"').format(json.dumps(name_and_arguments, ensure_ascii=False))
+
+
+_environment = Environment(
+    loader=FileSystemLoader(ASSETS / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_environment.globals.update(act=_action, class_mark=class_mark, heading=heading)
+_environment.filters.update(percent=percent, count="{:,}".format)
+
+
+def macros(template: str) -> Any:
+    """The macros of assets/templates/`template`.html, as attributes."""
+    return _environment.get_template(f"{template}.html").module
+
+
+@cache
+def asset(name: str) -> str:
+    return (ASSETS / name).read_text(encoding="utf-8")
