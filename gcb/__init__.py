@@ -1,1 +1,49 @@
-"""Node classification through a few dozen readable concepts."""
+"""Node classification through a few dozen readable concepts.
+
+graph = gcb.read_graph("papers/")
+model = gcb.train(graph)
+model.explain("31336")
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gcb.errors import GCBError
+    from gcb.experiments.evaluation import evaluate
+    from gcb.explain.overview import Selection
+    from gcb.graph.columns import Columns
+    from gcb.graph.graph import Graph
+    from gcb.graph.reading import read_graph
+    from gcb.model import Model, load
+    from gcb.training import train
+    from gcb.views.notebook import Explanation
+
+__all__ = [
+    "Columns", "Explanation", "GCBError", "Graph", "Model", "Selection",
+    "evaluate", "load", "read_graph", "train",
+]  # fmt: skip
+
+# Imported at first use, so that `gcb --help` does not wait for torch.
+_HOMES = {
+    "Columns": "graph.columns",
+    "Explanation": "views.notebook",
+    "GCBError": "errors",
+    "Graph": "graph.graph",
+    "Model": "model",
+    "Selection": "explain.overview",
+    "evaluate": "experiments.evaluation",
+    "load": "model",
+    "read_graph": "graph.reading",
+    "train": "training",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gcb' has no attribute {name!r}")
+    return getattr(import_module(f"gcb.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from gcb.cli import main
+
+raise SystemExit(main())

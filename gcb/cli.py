@@ -1,0 +1,168 @@
+"""The command line's grammar. A command's module is imported only when that command runs."""
+
+import os
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from gcb.errors import GCBError
+
+_COLUMN_ROLES = ("id", "title", "text", "label", "split", "keywords", "links", "source", "target")
+_GRAPH = "a folder with nodes.csv and edges.csv, a supported file, or demo, cora or citeseer"
+_MODEL = "a model file, or the name of a model saved in the app"
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def _whole(lowest: int, highest: int = 2**32 - 1) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or not lowest <= int(text) <= highest:
+            raise ArgumentTypeError(f"expected a whole number from {lowest} to {highest:,}")
+        return int(text)
+
+    return parse
+
+
+def _pair(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"expected LABEL=NAME, not {text!r}")
+    return key.strip(), value.strip()
+
+
+def _setting(text: str) -> tuple[str, float]:
+    concept, _, value = text.rpartition("=")
+    try:
+        return concept, float(value)
+    except ValueError:
+        raise ArgumentTypeError(f"expected CONCEPT=NUMBER, not {text!r}") from None
+
+
+def _reading(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("reading the graph").add_argument
+    add("--edges", metavar="FILE", help="the table of links, when GRAPH is the table of nodes")
+    for role in _COLUMN_ROLES:
+        add(f"--{role}-column", metavar="NAME")
+    add("--class-name", type=_pair, action="append", default=[], metavar="0=Theory")
+    add("--encoding", help="of text files that are not UTF-8, such as cp1252")
+
+
+def _encoding_text(parser: ArgumentParser) -> None:
+    parser.add_argument("--text-encoder", metavar="NAME", help="any sentence-transformers model")
+
+
+def _learning(parser: ArgumentParser, output: str) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, required=True, metavar=output)
+    add("--overwrite", "--force", action="store_true", help="replace an existing file")
+    add("--llm", metavar="NAME", help="send texts to this model at OPENAI_BASE_URL for concepts")
+    add("--about", default="", metavar="TEXT", help="your data in one sentence, for the LLM")
+    add("--seed", type=_whole(0), default=0, metavar="N")
+    _encoding_text(parser)
+    _reading(parser)
+
+
+def _comparing(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--methods", help="any of gcb,gcb-paper,mlp,gcn,gat,sage,gt,dir-gnn,gib,vgib,segnn")
+    add("--test-nodes", choices=("attached", "isolated"), default="attached")
+    add("--seeds", type=_whole(1), default=5, metavar="N")
+    add("--unbalanced", action="store_true", help="baselines without class-balanced losses")
+    _encoding_text(parser)
+    _reading(parser)
+
+
+def parser() -> ArgumentParser:
+    top = _Parser(prog="gcb", description="Classify linked texts through readable concepts.")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    add = (train := command("train", "train a model on a graph")).add_argument
+    add("graph", metavar="GRAPH", help=_GRAPH)
+    add("--concepts", type=_whole(1), metavar="K", help="default: 30, or 4 per class if more")
+    add("--concept-list", type=Path, metavar="FILE", help="candidate phrases, one a line")
+    add("--keep-concepts", metavar="MODEL", help="keep this model's concepts and gates exactly")
+    add("--recipe", choices=("default", "paper"), default="default")
+    add("--graph-encoder", metavar="KIND", help="decoupled, gcn, gat, gt or mlp")
+    add("--pretraining", metavar="HOW", help="none, shipped, own, or a file from `gcb pretrain`")
+    add("--all-labels", action="store_true", help="learn from every label, and report no scores")
+    _learning(train, "MODEL")
+
+    add = (predict := command("predict", "write a model's predictions as CSV")).add_argument
+    add("model", metavar="MODEL", help=_MODEL)
+    add("graph", metavar="GRAPH", nargs="?", help="new nodes; by default the model's own")
+    add("-o", "--output", type=Path, required=True, metavar="FILE.csv")
+    add("--activations", action="store_true", help="add a column for each concept")
+    _reading(predict)
+
+    add = command("explain", "explain one node's prediction").add_argument
+    add("model", metavar="MODEL", help=_MODEL)
+    add("node", metavar="NODE", help="the node's id")
+    add("--off", action="append", default=[], metavar="CONCEPT", help="switch a concept off")
+    add("--set", type=_setting, action="append", default=[], metavar="CONCEPT=0.3")
+    add("--without", action="append", default=[], metavar="NODE", help="leave a neighbour out")
+    add("--text", help="read this in place of the node's title and text")
+    add("--json", action="store_true")
+    add("--html", type=Path, metavar="FILE", help="also write a page that opens offline")
+
+    add = (evaluate := command("evaluate", "compare methods on a graph")).add_argument
+    add("graph", metavar="GRAPH", help=_GRAPH)
+    add("--setting", default="regular", help="regular, ood:GAMMA or perturb:RHO")
+    add("--concepts", type=_whole(1), metavar="K")
+    add("--json", action="store_true")
+    _comparing(evaluate)
+
+    add = (
+        leakage := command("leakage", "check how much the concepts' meanings matter")
+    ).add_argument
+    add("graph", metavar="GRAPH|MODEL", help="a model's curves are kept for the app")
+    add("--recipe", choices=("default", "paper"))
+    add("--seeds", type=_whole(1), default=3, metavar="N")
+    add("--json", action="store_true")
+    _reading(leakage)
+
+    add = (study := command("study", "rerun the paper's tables and figures")).add_argument
+    add("graphs", metavar="GRAPH", nargs="+", help=_GRAPH)
+    add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="a rerun resumes there")
+    add("--parts", help="any of regular,ood,perturb,concepts,encoders")
+    add("--workers", type=_whole(1), default=1, metavar="N")
+    _comparing(study)
+
+    add = (pretrain := command("pretrain", "pretrain a graph encoder, without labels")).add_argument
+    add("graphs", metavar="GRAPH", nargs="+", help=_GRAPH)
+    add("--kind", default="decoupled", help="decoupled, gcn, gat, gt or mlp")
+    add("--annotations", choices=("mined", "keywords"), default="mined")
+    _learning(pretrain, "ENCODER")
+
+    add = command("app", "open the app in a browser").add_argument
+    add("model", metavar="MODEL", nargs="?", help=_MODEL)
+    add("--port", type=_whole(1, 65535), metavar="N")
+    add("--address", default="127.0.0.1", help="any but loopback makes the app read-only")
+    add("--public-host", metavar="NAME", help="its name behind a proxy; also makes it read-only")
+    add("--writing", choices=("on", "off"), help="whether visitors may train, upload and save")
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    try:
+        import_module(f"gcb.commands.{options.command}").run(options)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough; Python must not complain as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (GCBError, OSError) as error:
+        print(f"gcb: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("gcb: stopped; embeddings made so far are kept for the next run.", file=sys.stderr)
+        return 130
+    return 0

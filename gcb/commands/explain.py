@@ -1,0 +1,20 @@
+import json
+from argparse import Namespace
+
+from gcb.commands.arguments import model_path, require_not_input, write_output
+from gcb.model import load
+
+
+def run(options: Namespace) -> None:
+    path = model_path(options.model)
+    explanation = load(path).explain(
+        options.node,
+        off=options.off,
+        activations=dict(options.set),
+        without=options.without,
+        text=options.text,
+    )
+    if options.html:
+        require_not_input(options.html, path)
+        write_output(options.html, explanation.to_html().encode())
+    print(json.dumps(explanation.to_dict(), indent=1) if options.json else explanation)

@@ -1,0 +1,41 @@
+import json
+from argparse import Namespace
+
+from gcb.bottleneck.reader import text_encoder_for
+from gcb.bottleneck.recipes import recipe_named
+from gcb.commands.arguments import graph_from, model_path
+from gcb.experiments.leakage import LeakageCheck
+from gcb.experiments.leakage_curves import CONTROLS, SETTINGS, Leakage
+from gcb.graph.checks import require_trainable
+from gcb.graph.reading import NAMED_GRAPHS
+from gcb.model import load
+from gcb.storage import is_model_file
+
+
+def run(options: Namespace) -> None:
+    path = model_path(options.graph)
+    if options.graph not in NAMED_GRAPHS and is_model_file(path):
+        curves = load(path).leakage(options.recipe, options.seeds)
+    else:
+        graph = graph_from(options, options.graph)
+        require_trainable(graph)
+        encoder, recipe = text_encoder_for(graph), recipe_named(options.recipe or "default")
+        count = recipe.concept_count(len(graph.classes))
+        features = encoder.embed(graph.documents)
+        *_, curves = LeakageCheck(graph, features, encoder, recipe, count, options.seeds).run()
+    print(json.dumps(curves.to_dict(), indent=1) if options.json else _table(curves))
+
+
+def _table(curves: Leakage) -> str:
+    lines = [str(curves.summary)]
+    for setting in SETTINGS:
+        lines += ["", f"{setting:<8}{'K':>4}{'GCB':>14}{'numbers':>14}{'unrelated':>14}"]
+        for real in curves.curve(setting, "gcb"):
+            means = [real, *(curves.at(setting, series, real.concepts) for series in CONTROLS)]
+            cells = "".join(f"{mean.f1:7.1f} ± {mean.f1_std:4.1f}" for mean in means if mean)
+            lines.append(f"{real.concepts:>12}{cells}")
+        if (box := curves.black_box(setting)) and (chance := curves.at(setting, "chance")):
+            lines.append(f"Black box ({box.series}) {box.f1:.1f}, chance {chance.f1:.1f}.")
+    fields = ", ".join(curves.unrelated_fields)
+    method = f"Test macro-F1 over {curves.seeds} seeds. Unrelated, model-written phrases: {fields}."
+    return "\n".join([*lines, "", method, *curves.notes])

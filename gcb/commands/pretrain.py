@@ -1,0 +1,21 @@
+from argparse import Namespace
+
+from gcb.bottleneck.pretrain import pretrain
+from gcb.bottleneck.reader import text_encoder_for
+from gcb.commands.arguments import graph_from
+from gcb.concepts.llm import LLMSource
+from gcb.storage import require_free
+
+
+def run(options: Namespace) -> None:
+    require_free(options.output, overwrite=options.overwrite)
+    graphs = [graph_from(options, source) for source in options.graphs]
+    pretrained = pretrain(
+        graphs,
+        text_encoder_for(max(graphs, key=len), options.text_encoder),
+        kind=options.kind,
+        annotations=LLMSource(options.llm, options.about) if options.llm else options.annotations,
+        seed=options.seed,
+    )
+    pretrained.save(options.output)
+    print(f"Saved as {options.output}: {pretrained}.")

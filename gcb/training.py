@@ -1,0 +1,100 @@
+"""`gcb.train`: from a graph to a Model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from gcb.bottleneck.classifier import Classifier, PlacedGraph
+from gcb.bottleneck.pipeline import fit_bottleneck
+from gcb.bottleneck.reader import text_encoder_for
+from gcb.bottleneck.recipes import Recipe, recipe_named
+from gcb.concepts.phrases import Phrases
+from gcb.concepts.sources import ConceptSource, Listed
+from gcb.errors import ConceptError, ModelError
+from gcb.explain.edits import refit, set_gate
+from gcb.graph.checks import require_trainable
+from gcb.graph.graph import UNLABELLED, Graph, Part
+from gcb.graph.splits import hold_out, ready_to_train
+from gcb.model import Model
+from gcb.storage import MINED, Provenance
+
+MAX_CONCEPTS = 2000
+
+
+def train(
+    graph: Graph,
+    *,
+    concepts: int | None = None,
+    concept_list: Sequence[str] | str | Path | None = None,
+    llm: str | None = None,
+    about: str = "",
+    source: ConceptSource | None = None,
+    keep: Model | None = None,
+    recipe: str | Recipe = "default",
+    text_encoder: str | None = None,
+    all_labels: bool = False,
+    seed: int = 0,
+) -> Model:
+    """Train a model. No text leaves this machine unless `llm` is given.
+
+    concepts: K; by default 30, or 4 per class if that is more.
+    concept_list: phrases, or a file with one a line, in place of the mined candidates.
+    llm, about: the model that proposes candidates instead, and a sentence about the data for it.
+    source: candidates from your own `ConceptSource`.
+    keep: a model whose concepts and gates are kept exactly.
+    all_labels: learn from every label, which leaves no held-out scores.
+    """
+    if concepts is not None and not 1 <= concepts <= MAX_CONCEPTS:
+        raise ConceptError(f"A model has from 1 to {MAX_CONCEPTS:,} concepts, not {concepts}.")
+    if not 0 <= seed < 2**32:
+        raise ModelError(f"A seed is a whole number from 0 to {2**32 - 1}, not {seed}.")
+    if sum(choice is not None for choice in (concept_list, llm, source, keep)) > 1:
+        raise ConceptError("Choose one source of concepts: a list, an LLM or a model to keep.")
+    if keep is not None and concepts is not None:
+        raise ConceptError("Kept concepts stay as they are; leave out the number of concepts.")
+    source = source or _source(concept_list, llm, about)
+    recipe = recipe_named(recipe) if isinstance(recipe, str) else recipe
+
+    require_trainable(graph)
+    graph = ready_to_train(hold_out(graph, seed, (0.8, 0.2, 0.0)) if all_labels else graph, seed)
+    encoder = text_encoder_for(graph, text_encoder)
+    features = encoder.embed(graph.documents)
+    fitted = fit_bottleneck(graph, features, encoder, recipe, seed, count=concepts, source=source)
+    classifier = Classifier(PlacedGraph(graph, features, encoder, fitted.space), fitted)
+
+    origin = MINED if source is None else source.description
+    if keep is not None:
+        origin = f"kept from a model of {keep.graph.name}"
+        classifier = refit(classifier, Phrases.embed(keep.concepts, encoder))
+        for concept, gate in keep.gates.items():
+            classifier = set_gate(classifier, concept, gate)
+    return Model(_on_all_labels(classifier) if all_labels else classifier, Provenance(origin))
+
+
+def _source(
+    concept_list: Sequence[str] | str | Path | None, llm: str | None, about: str
+) -> ConceptSource | None:
+    if llm is not None:
+        from gcb.concepts.llm import LLMSource
+
+        return LLMSource(llm, about)
+    if isinstance(concept_list, str | Path):
+        return Listed.from_file(Path(concept_list))
+    return None if concept_list is None else Listed(concept_list)
+
+
+def _on_all_labels(validated: Classifier) -> Classifier:
+    """Refit with the validation nodes too, keeping the calibration that they gave."""
+    graph = validated.graph
+    split = np.where(graph.labels == UNLABELLED, Part.UNUSED, Part.TRAIN).astype(np.int8)
+    placed = replace(validated.placed, graph=replace(graph, split=split))
+    whole = refit(replace(validated, placed=placed), validated.bottleneck.concepts)
+
+    def spread(classifier: Classifier) -> float:
+        logits = classifier.bottleneck.predictor.logits(validated.sample_activations)
+        return max(float(logits.std(dim=1).mean()), 1e-9)
+
+    predictor = whole.bottleneck.predictor.scaled(spread(validated) / spread(whole))
+    return replace(whole, bottleneck=replace(whole.bottleneck, predictor=predictor))
