@@ -1,0 +1,54 @@
+"""The model that one visitor has open, with their unsaved edits."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from gcb.model import Model
+from gcb.ui import settings, shelf
+from gcb.ui.visitors import Visitor
+
+
+@dataclass(frozen=True)
+class Desk:
+    visitor: Visitor
+    name: str
+    saved: Model
+
+    @property
+    def model(self) -> Model:
+        return self.visitor.drafts.get(self.name, self.saved)
+
+    @property
+    def is_draft(self) -> bool:
+        return self.model.history != self.saved.history
+
+    @property
+    def unsaved_edits(self) -> int:
+        return max(int(self.is_draft), len(self.model.history) - len(self.saved.history))
+
+    @property
+    def may_write(self) -> bool:
+        return settings.may_write()
+
+    @property
+    def suggested_name(self) -> str:
+        return shelf.free_name(f"{self.name} edited")
+
+    def keep(self, edited: Model) -> None:
+        self.visitor.drafts[self.name] = edited
+
+    def save_as(self, name: str) -> None:
+        saved_name = shelf.save(self.model, name)
+        self.visitor.drafts.pop(self.name, None)
+        st.session_state.message = f"Saved as “{saved_name}”, which is now open."
+        switch_model(saved_name, keep_view=True)
+
+
+def switch_model(name: str, *, keep_view: bool = False) -> None:
+    if not keep_view:
+        st.query_params.clear()
+        st.session_state.pop("explore", None)
+        st.session_state.pop("overview", None)
+        st.session_state.pop("concepts", None)
+    st.query_params["model"] = st.session_state.model = name

@@ -1,0 +1,202 @@
+"""What the Explore page shows, as held in its address, and what each control does to it."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import streamlit as st
+
+from gcb.errors import GCBError, GraphError
+from gcb.explain.explanation import Explanation
+from gcb.explain.overview import select
+from gcb.explain.scenario import Scenario
+from gcb.graph.graph import Rows
+from gcb.ui.desk import Desk
+from gcb.views.explanation_view import ExplanationView
+
+Query = dict[str, list[str]]
+_LONGEST_IN_ADDRESS = 6000  # bytes of typed text; servers refuse much longer addresses
+
+
+@dataclass(frozen=True)
+class Place:
+    scenario: Scenario
+    concept: str | None = None
+    rival: str | None = None
+
+    @classmethod
+    def from_query(cls, query: Query) -> Self:
+        def one(key: str) -> str | None:
+            return query[key][-1] if key in query else None
+
+        pairs = (setting.rpartition("=") for setting in query.get("set", ()))
+        try:
+            held = tuple((name, float(value)) for name, _, value in pairs)
+        except ValueError:
+            raise GCBError("This link sets a concept to something that is not a number.") from None
+        off, without, links = (tuple(query.get(key, ())) for key in ("off", "without", "link"))
+        scenario = Scenario(one("node"), off, held, without, one("text"), links)
+        return cls(scenario, one("concept"), one("why_not"))
+
+    def to_query(self, model: str) -> Query:
+        scenario = self.scenario
+        single = {
+            "model": model,
+            "node": scenario.node,
+            "concept": self.concept,
+            "why_not": self.rival,
+        }
+        if len((scenario.text or "").encode()) <= _LONGEST_IN_ADDRESS:
+            single["text"] = scenario.text
+        several = {
+            "off": scenario.off,
+            "set": [f"{name}={value:g}" for name, value in scenario.activations],
+            "without": scenario.without,
+            "link": scenario.links,
+        }
+        query = {key: [value] for key, value in single.items() if value is not None}
+        return query | {key: list(values) for key, values in several.items() if values}
+
+    def within(self, desk: Desk) -> Self:
+        """Without the concepts and classes that the model lacks, as after an edit."""
+        concepts, scenario = desk.model.concepts, self.scenario
+        off = tuple(name for name in scenario.off if name in concepts)
+        held = tuple(pair for pair in scenario.activations if pair[0] in concepts)
+        return type(self)(
+            replace(scenario, off=off, activations=held),
+            self.concept if self.concept in concepts else None,
+            self.rival if self.rival in desk.model.classes else None,
+        )
+
+
+def _address() -> Query:
+    return {key: st.query_params.get_all(key) for key in st.query_params}
+
+
+class Explorer:
+    def __init__(self, desk: Desk, place: Place) -> None:
+        self.desk, self.place = desk, place.within(desk)
+        self.query = ""
+
+    @classmethod
+    def resume(cls, desk: Desk) -> Self:
+        """From the address if it was changed from outside, or else where the visitor was."""
+        address = _address()
+        place, written = st.session_state.get("explore", (None, None))
+        first = desk.model.cases[0].node if desk.model.cases else desk.model.graph.ids[0]
+        try:
+            if address != written and address.keys() & {"node", "text"}:
+                place = Place.from_query(address)
+            explorer = cls(desk, place or Place(Scenario(first)))
+            _ = explorer.view
+        except GCBError as error:
+            st.session_state.message = f"{error} Another node is shown instead."
+            return cls(desk, Place(Scenario(first)))
+        return explorer
+
+    def remember(self) -> None:
+        query = self.place.to_query(self.desk.name)
+        st.session_state.explore = self.place, query
+        if query != _address():
+            st.query_params.from_dict(query)
+
+    @property
+    def view(self) -> ExplanationView:
+        explanation = Explanation(self.desk.model.classifier, self.place.scenario)
+        return ExplanationView(explanation, self.place.concept, self.place.rival, live=True)
+
+    @property
+    def step(self) -> tuple[int, int] | None:
+        """The node's place in the selection, from 1 (0 if outside), and the selection's size."""
+        rows = self._selected()
+        if not len(rows):
+            return None
+        row = self.desk.model.graph.row_of.get(self.place.scenario.node or "", -1)
+        return int(np.flatnonzero(rows == row).sum() + (row in rows)), len(rows)
+
+    def on_go(self, node: str) -> None:
+        self._move(Place(Scenario(node)))
+
+    def on_search(self, query: str) -> None:
+        self.query = query.strip()
+
+    def on_find(self, form: dict[str, str]) -> None:
+        if found := self.desk.model.search(form["query"], 1):
+            self.on_go(found[0])
+        else:
+            self.on_search(form["query"])
+
+    def on_step(self, direction: int) -> None:
+        if (step := self.step) is not None:
+            row = self._selected()[np.clip(step[0] - 1 + direction, 0, step[1] - 1)]
+            self.on_go(self.desk.model.graph.ids[row])
+
+    def on_stop_stepping(self) -> None:
+        self.desk.visitor.selections.pop(self.desk.name, None)
+
+    def on_select(self, concept: str) -> None:
+        self._move(replace(self.place, concept=None if concept == self.place.concept else concept))
+
+    def on_toggle(self, concept: str) -> None:
+        self._change(replace(self.place.scenario, off=_toggled(self.place.scenario.off, concept)))
+
+    def on_hold(self, concept: str, value: str) -> None:
+        scenario = self.place.scenario
+        held = dict(scenario.activations) | {concept: float(value)}
+        off = tuple(name for name in scenario.off if name != concept)
+        self._change(replace(scenario, off=off, activations=tuple(held.items())))
+
+    def on_leave_out(self, node: str) -> None:
+        scenario = self.place.scenario
+        self._change(replace(scenario, without=_toggled(scenario.without, node)))
+
+    def on_why_not(self, rival: str) -> None:
+        self._move(replace(self.place, rival=rival))
+
+    def on_flip(self) -> None:
+        scenario = self.place.scenario
+        self._change(replace(scenario, off=(*scenario.off, *(self.view.why_not[1] or ()))))
+
+    def on_reset(self) -> None:
+        self._change(self.place.scenario.plain())
+
+    def on_edit_text(self, form: dict[str, str]) -> None:
+        self._change(replace(self.place.scenario, text=self._typed(form["text"])))
+
+    def on_new_node(self, form: dict[str, str]) -> None:
+        if not form["text"].strip():
+            raise GraphError("A new node needs some text.")
+        known, links = self.desk.model.graph.row_of, []
+        for line in map(str.strip, form["links"].splitlines()):
+            # An id may hold a comma; any other comma separates ids.
+            links += [line] if line in known else [node.strip() for node in line.split(",")]
+        scenario = Scenario(None, text=self._typed(form["text"]), links=tuple(filter(None, links)))
+        self._move(Place(scenario))
+
+    def on_save(self, form: dict[str, str]) -> None:
+        self.desk.save_as(form["name"])
+        st.rerun()
+
+    @staticmethod
+    def _typed(text: str) -> str:
+        if len(text.encode()) > _LONGEST_IN_ADDRESS:
+            st.session_state.message = "This text is too long for a link; use Export to share it."
+        return text
+
+    def _selected(self) -> Rows:
+        model, selection = self.desk.model, self.desk.visitor.selections.get(self.desk.name)
+        if selection is None or selection.concept not in (None, *model.concepts):
+            return np.empty(0, np.int64)
+        return select(model.classifier, selection)
+
+    def _change(self, scenario: Scenario) -> None:
+        self._move(replace(self.place, scenario=scenario))
+
+    def _move(self, place: Place) -> None:
+        place = place.within(self.desk)
+        place.scenario.reading(self.desk.model.classifier.placed).position  # noqa: B018  # may refuse
+        self.place, self.query = place, ""
+
+
+def _toggled(names: tuple[str, ...], name: str) -> tuple[str, ...]:
+    return tuple(other for other in names if other != name) if name in names else (*names, name)

@@ -1,0 +1,58 @@
+"""Which leakage curves the page shows: finished, growing, or stale."""
+
+from dataclasses import dataclass
+
+from gcb.experiments.leakage import SEEDS, kept_leakage
+from gcb.experiments.leakage_curves import Leakage
+from gcb.ui import background
+from gcb.ui.desk import Desk
+
+
+@dataclass(frozen=True)
+class Shown:
+    curves: Leakage
+    job: background.Job | None = None
+    stale: bool = False
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.job is None and not self.curves.points
+
+
+@dataclass
+class Checker:
+    desk: Desk
+    comparing: bool = False
+    asked: bool = False
+
+    @property
+    def recipes(self) -> tuple[str, str]:
+        """The model's own recipe, and the other."""
+        is_paper = self.desk.model.classifier.bottleneck.recipe.name == "paper"
+        return ("paper", "default") if is_paper else ("default", "paper")
+
+    def shown(self) -> list[Shown]:
+        return [self._of(recipe) for recipe in self.recipes[: 1 + self.comparing]]
+
+    def on_compare(self) -> None:
+        self.comparing = not self.comparing
+
+    def on_compute(self) -> None:
+        self.asked = True
+
+    def on_retry(self) -> None:
+        background.forget_failures()
+
+    def _of(self, recipe: str) -> Shown:
+        model = self.desk.model
+        key = (model.classifier.fingerprint, recipe)
+        job = background.find(key)
+        if (curves := kept_leakage(*key).read()) is not None:
+            return Shown(curves)
+        if job is None and not self.asked:
+            for edit in reversed(model.history):
+                if (curves := kept_leakage(edit.parent, recipe).read()) is not None:
+                    return Shown(curves, stale=True)
+        if self.asked or len(model.graph) < background.LARGE_GRAPH:
+            job = background.start(key, lambda: model.growing_leakage(recipe))
+        return Shown((job and job.latest) or Leakage(recipe, len(model.concepts), SEEDS), job)

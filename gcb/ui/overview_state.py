@@ -1,0 +1,105 @@
+"""The Overview page's filters, and what each control does to them."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import streamlit as st
+
+from gcb.experiments.black_boxes import BlackBoxScore, kept_black_boxes
+from gcb.explain.overview import PARTS, Selection, select
+from gcb.graph.graph import Part, Rows
+from gcb.ui import background
+from gcb.ui.desk import Desk
+from gcb.ui.shell import open_page
+
+PAGE_SIZE = 12
+_SPLITS = {name: (name,) for name in PARTS} | {
+    "all but test": tuple(name for name in PARTS if name != "test"),
+    "all": tuple(PARTS),
+}
+
+
+@dataclass
+class Surveyor:
+    desk: Desk
+    selection: Selection
+    start: int = 0
+    asked_to_compare: bool = False
+
+    @classmethod
+    def resume(cls, desk: Desk) -> Self:
+        surveyor: Self = st.session_state.setdefault("overview", cls(desk, _first_selection(desk)))
+        surveyor.desk = desk
+        if surveyor.selection.concept not in desk.model.concepts:
+            surveyor.selection = replace(surveyor.selection, concept=None)
+        surveyor.start = 0
+        return surveyor
+
+    @property
+    def split(self) -> str:
+        return next(name for name, splits in _SPLITS.items() if splits == self.selection.splits)
+
+    @property
+    def rows(self) -> Rows:
+        return select(self.desk.model.classifier, self.selection)
+
+    @property
+    def shown_parts(self) -> list[Part]:
+        """Test scores must not steer editing."""
+        scores = self.desk.model.classifier.scores
+        return [part for part in scores if part != Part.TEST or not self.desk.is_draft]
+
+    def black_boxes(self) -> tuple[list[BlackBoxScore], background.Job | None]:
+        model = self.desk.model
+        key = (model.classifier.placed.fingerprint, "black boxes")
+        job, scores = background.find(key), kept_black_boxes(model.classifier.placed).read()
+        if scores is not None or not model.scores:
+            return scores or [], None
+        if self.asked_to_compare or len(model.graph) < background.LARGE_GRAPH:
+            job = background.start(key, lambda: [model.black_boxes()])
+        return [], job
+
+    def on_filter(self, form: dict[str, str]) -> None:
+        low, high = sorted((float(form["low"] or 0) / 100, float(form["high"] or 100) / 100))
+        self._select(
+            Selection(
+                splits=_SPLITS[form["split"]],
+                label=form["label"] or None,
+                prediction=form["prediction"] or None,
+                confidence=(low, high),
+                concept=form["concept"] or None,
+                misclassified="misclassified" in form,
+                changed_by_neighbours="changed" in form,
+            )
+        )
+
+    def on_cell(self, label: str, prediction: str) -> None:
+        self._select(Selection(self.selection.splits, label, prediction))
+
+    def on_clear(self) -> None:
+        self._select(replace(_first_selection(self.desk), misclassified=False))
+
+    def on_turn(self, direction: int) -> None:
+        if 0 <= (start := self.start + direction * PAGE_SIZE) < len(self.rows):
+            self.start = start
+
+    def on_go(self, node: str) -> None:
+        self.desk.visitor.selections[self.desk.name] = self.selection
+        open_page("Explore", {"model": self.desk.name, "node": node})
+
+    def on_compare(self) -> None:
+        self.asked_to_compare = True
+
+    def on_retry(self) -> None:
+        background.forget_failures()
+
+    def _select(self, selection: Selection) -> None:
+        select(self.desk.model.classifier, selection)  # refuses unknown names before they stick
+        self.selection, self.start = selection, 0
+
+
+def _first_selection(desk: Desk) -> Selection:
+    has_validation = "validation" in desk.model.scores
+    return Selection(
+        _SPLITS["validation" if has_validation else "all but test"], misclassified=True
+    )

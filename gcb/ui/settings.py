@@ -1,0 +1,29 @@
+"""What the operator decided when starting the app. Visitors can change none of it."""
+
+import os
+from ipaddress import ip_address
+from pathlib import Path
+
+import streamlit as st
+
+MODEL_VARIABLE = "GCB_MODEL"
+WRITING_VARIABLE = "GCB_WRITING"  # "on" or "off"; unset, it follows the address
+
+
+def is_loopback(address: str | None) -> bool:
+    try:
+        return address == "localhost" or ip_address(address or "").is_loopback
+    except ValueError:
+        return False
+
+
+def may_write() -> bool:
+    """Whether visitors may train, upload and save."""
+    if choice := os.environ.get(WRITING_VARIABLE):
+        return choice == "on"
+    return is_loopback(st.get_option("server.address"))
+
+
+def given_model() -> Path | None:
+    path = os.environ.get(MODEL_VARIABLE)
+    return Path(path) if path else None

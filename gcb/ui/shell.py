@@ -1,0 +1,82 @@
+"""The frame around every page: navigation, style and the model picker."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from gcb.folders import ASSETS
+from gcb.ui import shelf
+from gcb.ui.desk import Desk, switch_model
+from gcb.ui.surface import guarded, notice
+from gcb.ui.visitors import Visitor, current_visitor, set_cookie
+from gcb.ui.welcome import welcome
+from gcb.views.templates import asset
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str  # in lower case, also its address and the name of its file
+    icon: str
+    render: Callable[[Desk], None]
+
+
+def run(pages: list[Page]) -> None:
+    st.set_page_config(layout="wide", page_icon=str(ASSETS / "icon.svg"))
+    st.logo(str(ASSETS / "logo.svg"), size="large")
+    st.html(f"<style>{asset('gcb.css')}{asset('app.css')}</style>")
+    visitor = current_visitor()
+
+    def entry(page: Page, *, default: bool = False, hidden: bool = False) -> StreamlitPage:
+        return st.Page(
+            partial(_with_desk, page, visitor),
+            title=page.title,
+            icon=f":material/{page.icon}:",
+            url_path="home" if default else page.title.lower(),
+            default=default,
+            visibility="hidden" if hidden else "visible",
+        )
+
+    entries = {page.title: entry(page, default=page is pages[0]) for page in pages}
+    st.session_state.pages = entries
+    # The first page lives at the root; its own address must open it too.
+    chosen = st.navigation([*entries.values(), entry(pages[0], hidden=True)], position="top")
+    set_cookie()
+    with guarded():
+        chosen.run()
+
+
+def open_page(title: str, query: Mapping[str, str]) -> None:
+    st.switch_page(st.session_state.pages[title], query_params=dict(query))
+
+
+def _with_desk(page: Page, visitor: Visitor) -> None:
+    paths = shelf.paths()
+    if not paths:
+        welcome()
+        return
+    asked = st.query_params.get("model")
+    wishes = (asked, st.session_state.get("model"), visitor.model, *paths)
+    name = next(wish for wish in wishes if wish in paths)
+    if asked is not None and asked != name:
+        notice(f"This server has no model named “{asked}”, so “{name}” is shown.", "warning")
+    if asked not in (None, name) or name != st.session_state.get("model", name):
+        switch_model(name, keep_view=asked == name)
+    visitor.model = st.session_state.model = name
+
+    with st.container(key="picker"):
+        st.session_state.picked = name
+        st.selectbox(
+            "Model",
+            list(paths),
+            key="picked",
+            on_change=lambda: switch_model(st.session_state.picked),
+            label_visibility="collapsed",
+            width=240,
+        )
+    with st.spinner("Opening the model"):
+        desk = Desk(visitor, name, shelf.open_model(paths[name]))
+        _ = desk.model.cases
+    page.render(desk)

@@ -1,0 +1,111 @@
+"""The one component that pages draw on, and the actions that come back from it.
+
+A click reruns only the page's fragment, and the browser swaps only the slots that changed.
+"""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import plotly
+import streamlit as st
+from markupsafe import Markup
+from streamlit.components.v1 import declare_component
+
+from gcb.errors import GCBError
+from gcb.views.templates import asset, macros
+
+UNEXPECTED = "Something went wrong here, and the server's log has the details. Your edits are safe."
+_log = logging.getLogger("gcb")
+
+
+def show(html: object) -> None:
+    """Show HTML from a template. Streamlit's own text elements would read Markdown in it."""
+    st.html(f'<div class="gcb">{html}</div>')
+
+
+def notice(text: str, kind: str = "info") -> None:
+    show(macros("parts").notice(text, kind))
+
+
+def sentence_for(error: Exception) -> str:
+    if isinstance(error, GCBError):
+        return str(error)
+    _log.error("Unexpected error", exc_info=error)
+    return UNEXPECTED
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    """No traceback reaches a visitor."""
+    try:
+        yield
+    except Exception as error:
+        notice(sentence_for(error), "error")
+
+
+@cache
+def _component() -> tuple[Callable[..., object], str]:
+    # A declared component's folder is served as it is, which gives Plotly without any CDN.
+    served = declare_component("plotly", path=Path(plotly.__file__).parent / "package_data")
+    mount = st.components.v2.component("gcb_surface", js=asset("surface.js"), isolate_styles=False)
+    return mount, f"component/{served.name}/plotly.min.js"
+
+
+class Surface:
+    """`handle` the visitor's actions, then `draw`."""
+
+    def __init__(self, name: str) -> None:
+        self._key = f"surface_{name}"
+        self._error: str | None = None
+        self._done: list[str] = []
+
+    def handle(self, page: object) -> None:
+        """Call `page.on_NAME(*arguments)` for each action not seen before."""
+        state = st.session_state
+        for number, name, *arguments in state.pop(f"{self._key}_inbox", ()):
+            if number <= state.get("seen", 0):
+                continue
+            state.seen = number
+            if name != "refresh":
+                try:
+                    getattr(page, f"on_{name}")(*arguments)
+                    self._done.append(name)
+                except Exception as error:
+                    self._error = sentence_for(error)
+
+    def draw(
+        self,
+        frame: object,
+        slots: Mapping[str, object],
+        figures: Mapping[str, Any] | None = None,
+        *,
+        subject: str = "",
+        reveal: str | None = None,
+        poll: bool = False,
+    ) -> None:
+        """A new `subject` scrolls lists back up; a new `reveal` scrolls to the open evidence."""
+        mount, plotly_address = _component()
+        message = self._error or st.session_state.pop("message", None)
+        if message:
+            kind = "error" if self._error else "info"
+            slots = {**slots, "toast": macros("parts").notice(message, kind)}
+        toast_slot = Markup('<div popover="manual" class="toast" data-slot="toast"></div>')
+        data = {
+            "frame": f"{frame}{toast_slot}",
+            "slots": {name: str(html) for name, html in slots.items()},
+            "figures": figures or {},
+            "plotly": plotly_address,
+            "seen": st.session_state.get("seen", 0),
+            "close": bool(self._done) and not self._error,
+            "subject": subject,
+            "reveal": reveal,
+            "poll": poll,
+        }
+        mount(key=self._key, data=data, on_actions_change=self._receive)
+
+    def _receive(self) -> None:
+        st.session_state[f"{self._key}_inbox"] = st.session_state[self._key].get("actions") or ()

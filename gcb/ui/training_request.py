@@ -1,0 +1,54 @@
+"""What the Train page asks of a training process, and what that process reports back."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from gcb.graph.columns import Columns
+from gcb.graph.graph import Graph
+from gcb.graph.reading import read_graph
+
+
+@dataclass(frozen=True)
+class GraphInput:
+    source: str
+    edges: str | None = None
+    columns: Columns = field(default_factory=Columns)
+    class_names: tuple[tuple[str, str], ...] = ()
+    encoding: str | None = None
+
+    def read(self) -> Graph:
+        return read_graph(
+            self.source,
+            self.edges,
+            columns=self.columns,
+            class_names=dict(self.class_names),
+            encoding=self.encoding,
+        )
+
+
+@dataclass(frozen=True)
+class TrainingRequest:
+    graph: GraphInput
+    output: Path
+    concepts: int | None = None
+    recipe: str = "default"
+    concept_list: list[str] | None = None
+    llm: str | None = None
+    about: str = ""
+    keep: Path | None = None
+    all_labels: bool = False
+
+
+@dataclass
+class TrainingStatus:
+    stage: str = "Starting"
+    done: int = 0
+    total: int = 0
+    finished_stages: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
+REQUEST, STATUS = TypeAdapter(TrainingRequest), TypeAdapter(TrainingStatus)

@@ -1,0 +1,52 @@
+"""Leakage: how much of the accuracy depends on what the concepts mean."""
+
+import streamlit as st
+
+from gcb.experiments.leakage_curves import SETTINGS
+from gcb.ui.desk import Desk
+from gcb.ui.leakage_state import Checker
+from gcb.ui.surface import Surface, guarded
+from gcb.views.charts import leakage_figure
+from gcb.views.templates import macros
+
+
+def render(desk: Desk) -> None:
+    checker = Checker(desk)
+
+    def table() -> bytes:
+        from gcb.views.spreadsheet import leakage_csv
+
+        return leakage_csv([shown.curves for shown in checker.shown()])
+
+    with st.container(key="downloads"):
+        st.download_button(
+            "Download the curves", table, "leakage.csv", "text/csv", on_click="ignore"
+        )
+    _board(checker)
+
+
+@st.fragment
+@guarded()
+def _board(checker: Checker) -> None:
+    surface = Surface("leakage")
+    surface.handle(checker)
+
+    model, page = checker.desk.model, macros("leakage")
+    own, *others = shown = checker.shown()
+    beside = others[0].curves if others else None
+    jobs = [each.job for each in shown if each.job]
+    waiting = any(each.is_waiting for each in shown)
+    slots = {
+        "summary": page.summary(own.curves, any(each.stale for each in shown)),
+        "tools": page.tools(checker.recipes[1], checker.comparing, jobs, waiting),
+        "method": page.method(own.curves, beside),
+        "measures": page.measures(model.measures, len(model.concepts), model.keyword_alignment),
+    }
+    figures = {setting: leakage_figure(own.curves, setting, beside) for setting in SETTINGS}
+    surface.draw(page.frame(), slots, figures, poll=any(not job.error for job in jobs))
+
+
+if __name__ == "__main__":
+    from app import main
+
+    main()

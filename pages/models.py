@@ -1,0 +1,85 @@
+"""Models: where the open one came from, its predictions, and moving models in and out."""
+
+from io import BytesIO
+
+import streamlit as st
+
+from gcb import storage
+from gcb.model import Model
+from gcb.ui import shelf
+from gcb.ui.desk import Desk, switch_model
+from gcb.ui.graph_form import read_and_report, upload_graph
+from gcb.ui.surface import guarded, notice, show
+from gcb.views.spreadsheet import to_csv
+from gcb.views.templates import macros
+
+
+def render(desk: Desk) -> None:
+    model = desk.model
+    with st.container(key="form"):
+        st.header("The open model", anchor=False)
+        if message := st.session_state.pop("message", None):
+            notice(message)
+        show(macros("models").about(model))
+        row = st.container(horizontal=True)
+        row.download_button(
+            "Download all predictions",
+            lambda: to_csv(model.predict(), for_excel=True),
+            "predictions.csv",
+            "text/csv",
+            on_click="ignore",
+        )
+        if not desk.may_write:
+            notice("This server is read-only, so files cannot be uploaded, nor models downloaded.")
+            return
+        name = desk.suggested_name if desk.is_draft else desk.name.removesuffix(".gcb")
+        row.download_button(
+            "Download the model", lambda: _file(model), f"{name}.gcb", on_click="ignore"
+        )
+        st.caption(
+            "A model file contains the graph's texts and labels. Share it as you would them."
+        )
+
+        st.subheader("Classify new nodes", anchor=False)
+        st.caption("They need no labels, and may link to each other or to the model's own nodes.")
+        with guarded():
+            _predict_new(model)
+        st.subheader("Open a model file", anchor=False)
+        with guarded():
+            _receive()
+
+
+def _file(model: Model) -> bytes:
+    file = BytesIO()
+    storage.write(model.classifier, model.provenance, file, results=True)
+    return file.getvalue()
+
+
+def _predict_new(model: Model) -> None:
+    if (uploaded := upload_graph("predict")) is None:
+        return
+    graph = read_and_report(uploaded[0], "predict")
+    if st.button("Classify them", type="primary"):
+        with st.spinner("Classifying"):
+            predictions = model.predict(graph)
+        st.dataframe(predictions.head(100), hide_index=True)
+        table = to_csv(predictions, for_excel=True)
+        st.download_button(
+            "Download these predictions", table, "new.csv", "text/csv", on_click="ignore"
+        )
+
+
+def _receive() -> None:
+    upload = st.file_uploader("A .gcb file; opening it runs no code", type="gcb")
+    if upload is not None and st.session_state.get("received") != upload.file_id:
+        name = shelf.receive(upload, upload.name)
+        st.session_state.received = upload.file_id
+        st.session_state.message = f"The model is saved here as “{name}”, and is now open."
+        switch_model(name)
+        st.rerun()
+
+
+if __name__ == "__main__":
+    from app import main
+
+    main()

@@ -1,0 +1,133 @@
+"""Train: from files to a model, without writing code."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import streamlit as st
+
+from gcb.bottleneck.recipes import RECIPES
+from gcb.graph.checks import require_trainable
+from gcb.graph.graph import Graph
+from gcb.graph.reading import NAMED_GRAPHS
+from gcb.graph.splits import ready_to_train, training_view
+from gcb.training import MAX_CONCEPTS
+from gcb.ui import shelf
+from gcb.ui.desk import Desk, switch_model
+from gcb.ui.graph_form import name_classes, read_and_report, upload_graph
+from gcb.ui.shell import open_page
+from gcb.ui.surface import guarded, notice, show
+from gcb.ui.training_jobs import TrainingJob
+from gcb.ui.training_request import GraphInput, TrainingRequest
+from gcb.ui.visitors import Visitor
+from gcb.views.templates import macros
+
+_SOURCES = ("Found in the texts", "My own list", "Proposed by an LLM", "Kept from the open model")
+_RECIPE_WORDS = {"default": "Default (recommended)", "paper": "As in the paper"}
+
+
+def render(desk: Desk) -> None:
+    with st.container(key="form"):
+        st.header("Train a model", anchor=False)
+        if not desk.may_write:
+            notice("This server is read-only, so models cannot be trained on it.")
+            return
+        visitor = desk.visitor
+        if visitor.training is not None:
+            _progress(visitor, visitor.training)
+        # The form stays on the page, so a failed or cancelled run loses none of the choices.
+        with guarded():
+            _form(desk)
+
+
+def _form(desk: Desk) -> None:
+    st.subheader("1. Your graph", anchor=False)
+    origin = st.radio("Where from", ["Upload files", "A ready data set"], horizontal=True)
+    uploads = None
+    if origin == "Upload files":
+        if (uploaded := upload_graph("train")) is None:
+            st.caption("Each node needs an id and a text, and at least some nodes need a label.")
+            return
+        given, uploads = uploaded
+    else:
+        given = GraphInput(
+            st.selectbox("Data set", NAMED_GRAPHS, help="All but demo are downloaded.")
+        )
+    graph = read_and_report(given, "train")
+    require_trainable(graph)
+    given = name_classes(given, graph)
+
+    st.subheader("2. Its concepts", anchor=False)
+    request = _choices(desk, graph, TrainingRequest(given, Path()))
+    name = st.text_input("Name of the model", shelf.free_name(graph.name), width=320)
+    is_busy = desk.visitor.training is not None and not desk.visitor.training.is_over
+    if st.button("Train", type="primary", disabled=request is None or is_busy) and request:
+        desk.visitor.training = TrainingJob(replace(request, output=shelf.free_path(name)), uploads)
+        st.rerun()
+
+
+def _choices(desk: Desk, graph: Graph, request: TrainingRequest) -> TrainingRequest | None:
+    """None while a choice is incomplete."""
+    source = _SOURCES.index(st.radio("Candidate concepts", _SOURCES, horizontal=True))
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    recipe = row.selectbox(
+        "Recipe", list(RECIPES), format_func=_RECIPE_WORDS.__getitem__, width=240
+    )
+    usual = RECIPES[recipe].concept_count(len(graph.classes))
+    count = row.number_input(
+        "Number of concepts", 1, MAX_CONCEPTS, usual, help="K", width=180, disabled=source == 3
+    )
+    all_labels = row.checkbox("Learn from all labels", help="No nodes are left to score it on.")
+    request = replace(request, recipe=recipe, concepts=count, all_labels=all_labels)
+    if source == 1:
+        phrases = st.text_area("Phrases, one a line").splitlines()
+        return replace(request, concept_list=phrases) if "".join(phrases).strip() else None
+    if source == 2:
+        return _with_llm(graph, request)
+    if source == 3:
+        if desk.is_draft:
+            notice(
+                "The open model has unsaved edits; save them on the Concepts page first.", "warning"
+            )
+            return None
+        return replace(request, concepts=None, keep=shelf.paths()[desk.name])
+    return request
+
+
+def _with_llm(graph: Graph, request: TrainingRequest) -> TrainingRequest | None:
+    from gcb.concepts.llm import LLMSource
+
+    model = st.text_input("The LLM's name", width=320, help="The operator sets its server.").strip()
+    about = st.text_input("Your data in one sentence", placeholder="Support tickets, linked when…")
+    if not model:
+        return None
+    estimate = LLMSource(model, about).estimate(training_view(ready_to_train(graph, 0)), 0)
+    notice(str(estimate), "warning")
+    return replace(request, llm=model, about=about) if st.checkbox("Send these texts") else None
+
+
+@st.fragment(run_every=0.5)
+def _progress(visitor: Visitor, job: TrainingJob) -> None:
+    if not job.is_over:
+        show(macros("models").training(job.status))
+        if st.button("Cancel"):
+            job.cancel()
+            visitor.training = None
+            st.rerun()
+    elif job.status.error:
+        notice(job.status.error, "error")
+        if st.button("Change the choices"):
+            visitor.training = None
+            st.rerun()
+    else:
+        visitor.training = None
+        st.session_state.message = " ".join(
+            [f"“{job.name}” is trained and saved.", *job.status.notes]
+        )
+        switch_model(job.name)
+        open_page("Explore", {"model": job.name})
+
+
+if __name__ == "__main__":
+    from app import main
+
+    main()
