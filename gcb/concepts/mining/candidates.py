@@ -1,76 +1,113 @@
 """From occurrences of noun phrases to a ranked list of the topical ones."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from gcb.concepts.mining.grammar import Grammar, Standing
+from gcb.concepts.mining.corpus import Corpus
+from gcb.concepts.mining.grammar import Grammar, Span, Standing, Words
 from gcb.concepts.mining.topicality import topicality
 
+
+class _Bar(NamedTuple):
+    support: int  # documents that must use a phrase
+    lenient: bool  # whether copied passages and doubtful occurrences count
+    enough: int  # with fewer phrases than this, the next bar is tried
+
+
+_BARS = (_Bar(3, False, 300), _Bar(2, False, 150), _Bar(2, True, 40), _Bar(1, True, 0))
 _WHOLE_SHARE = 0.2  # a phrase that is nearly always part of a longer one is a fragment of it
-_ENOUGH = 60  # below this many phrases, weaker evidence is accepted
-_TOPICAL = 1.5
+_LEADERS = 4
+_TOPICAL = 1.6
+_MOST_TOPICAL = 4  # beyond this, the documents are near copies of each other
+_LONE_WORD = 0.4  # a single word needs stronger evidence than a phrase
+_ALWAYS_KEPT = 200
+_SHORT_TEXT = 25  # tokens
 
 
-@dataclass(slots=True)
-class _Uses:
-    documents: set[int] = field(default_factory=set)
-    count: int = 0
-    whole: list[tuple[int, int]] = field(default_factory=list)
-    doubtful: list[tuple[int, int]] = field(default_factory=list)
+_Occurrence = tuple[int, int, Standing]
 
 
-def ranked_phrases(grammar: Grammar, limit: int) -> list[str]:
+class _Candidate(NamedTuple):
+    name: str
+    words: Words
+    documents: list[int]
+    support: int
+
+
+def ranked_phrases(grammar: Grammar) -> list[str]:
     """The best first: phrases that many documents use, and those documents alike."""
-    corpus = grammar.corpus
     found = _collect(grammar)
-    named: dict[str, _Uses] = {}
-    for least, lenient in ((3, False), (2, False), (2, True), (1, True)):
-        for uses in found:
-            spans = uses.whole + uses.doubtful if lenient else uses.whole
-            if min(len(uses.documents), len(spans) + 1) < least:
+    candidates: dict[str, _Candidate] = {}
+    for bar in _BARS:
+        for key, uses in found.items():
+            if len(uses) < bar.support or key in candidates:
                 continue
-            if len(spans) < _WHOLE_SHARE * uses.count:
-                continue
-            if name := grammar.name(*zip(*spans, strict=True)):
-                named.setdefault(name, uses)
-        if len(named) >= _ENOUGH:
+            if candidate := _candidate(grammar, uses, bar):
+                candidates[key] = candidate
+        if len(candidates) >= bar.enough:
             break
-    if not named:
-        return []
-    names = list(named)
-    documents = [sorted(uses.documents) for uses in named.values()]
-    own = [corpus.word_at[slice(*(uses.whole or uses.doubtful)[0])] for uses in named.values()]
-    lift = topicality(corpus, documents, own)
-    spread = np.array([len(rows) for rows in documents])
-    single = np.array([len(words) == 1 for words in own])
-    # A few documents are alike by chance, so the evidence grows with their number.
-    evidence = (np.minimum(lift, 4) - 1) * np.sqrt(spread - 1)
-    scores = evidence * np.where(single, 0.4, 1)
-    if np.median(np.bincount(corpus.document_at)) < 25:
-        scores = np.sqrt(spread) * np.where(single, 0.6, 1.2) * np.clip(lift, 1, 2) ** 0.5
-    order = np.argsort(-scores, kind="stable")
-    good = (scores >= 1.6)[order] | (np.arange(len(order)) < 200)
-    good |= (~single & (lift >= 1.6))[order]
-    return [names[position] for position in order[good][:limit]]
+    kept = [
+        candidate
+        for candidate in candidates.values()
+        if (core := grammar.without_filler(candidate.words)) == candidate.words
+        or grammar.key(core) not in candidates
+    ]
+    return _topical_first(grammar.corpus, kept) if kept else []
 
 
-def _collect(grammar: Grammar) -> list[_Uses]:
+def _collect(grammar: Grammar) -> dict[str, list[_Occurrence]]:
+    """The occurrences of each phrase, its variants included."""
     words = grammar.corpus.word_at.tolist()
-    document_at = grammar.corpus.document_at.tolist()
-    by_key: defaultdict[str | None, _Uses] = defaultdict(_Uses)
-    by_words: dict[tuple[int, ...], _Uses] = {}
-    for start, end, standing in grammar.occurrences():
-        phrase = tuple(words[start:end])
-        uses = by_words.get(phrase)
-        if uses is None:
-            uses = by_words[phrase] = by_key[grammar.key(phrase)]
-        uses.count += 1
-        uses.documents.add(document_at[start])
-        if standing is Standing.WHOLE:
-            uses.whole.append((start, end))
-        elif standing is Standing.DOUBTFUL:
-            uses.doubtful.append((start, end))
-    by_key.pop(None, None)
-    return list(by_key.values())
+    key_of = cache(grammar.key)
+    found = defaultdict(list)
+    for occurrence in grammar.occurrences():
+        if key := key_of(tuple(words[occurrence[0] : occurrence[1]])):
+            found[key].append(occurrence)
+    return found
+
+
+def _candidate(grammar: Grammar, uses: list[_Occurrence], bar: _Bar) -> _Candidate | None:
+    corpus = grammar.corpus
+    spans = _complete(corpus, uses, bar)
+    if not spans:
+        return None
+    starts, ends, _ = zip(*uses, strict=True)
+    documents = sorted(set(corpus.document_at.take(starts).tolist()))
+    # A blurb or a signature pasted into many documents is one use of its phrases.
+    support = min(len(documents), corpus.distinct_contexts(starts, ends))
+    if (len(documents) if bar.lenient else support) < bar.support:
+        return None
+    name = grammar.name(spans, lenient=bar.lenient)
+    return _Candidate(name, corpus.words_in(spans[0]), documents, support) if name else None
+
+
+def _complete(corpus: Corpus, uses: list[_Occurrence], bar: _Bar) -> list[Span]:
+    """The occurrences which show that the phrase is no fragment; none if it is one."""
+    least = Standing.DOUBTFUL if bar.lenient else Standing.WHOLE
+    whole = [(start, end) for start, end, standing in uses if standing >= least]
+    if len(whole) >= max(bar.support - 1, _WHOLE_SHARE * len(uses)):
+        return whole
+    # What many different words precede stands by itself: "<any brand> espresso machine".
+    parts = [(start, end) for start, end, standing in uses if not standing and end - start > 1]
+    leaders = Counter(corpus.word_at[start - 1] for start, _ in parts)
+    varied = len(parts) >= (2 if bar.lenient else _LEADERS) * max(leaders.values(), default=1)
+    return whole + parts if varied else []
+
+
+def _topical_first(corpus: Corpus, candidates: list[_Candidate]) -> list[str]:
+    names, words, documents, support = zip(*candidates, strict=True)
+    lone = np.array([len(phrase) == 1 for phrase in words])
+    if np.median(np.bincount(corpus.document_at)) < _SHORT_TEXT:
+        # Titles share too few words to be compared, and have no room for boilerplate.
+        lift = np.full(len(names), 2.0)
+    else:
+        lift = topicality(corpus, documents, words)
+    # A few documents can be alike by chance, so the evidence grows with their number.
+    evidence = (np.minimum(lift, _MOST_TOPICAL) - 1) * np.sqrt(np.array(support) - 0.9)
+    evidence *= np.where(lone, _LONE_WORD, 1)
+    topical = (evidence >= _TOPICAL) | (~lone & (lift >= _TOPICAL))
+    order = np.argsort(-evidence, kind="stable")
+    return [names[at] for rank, at in enumerate(order) if topical[at] or rank < _ALWAYS_KEPT]

@@ -8,25 +8,19 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from gcb.concepts.mining.tokens import BOUNDARY
+
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 Numbers = NDArray[np.float64]
 
-_ADDRESS = r"(?:https?://|www\.)\S+|</?[a-z][^<>]{0,200}>|&#?\w+;"
-_ELISION = r"(?i:[cdjlmnst]|qu)'(?=(?i:[aeiouyhàâéèêîôœ]))"  # French: l'eau, d'huile
-# Inner dots, underscores and @ stay, so that a file name or an address is one unusable token.
-_WORD = r"\w+(?:[-'_@]\w+|\.[a-z0-9]\w*)*(?:\+\+|#)?"
-_TOKEN = regex.compile(rf"{_ADDRESS}|{_ELISION}|{_WORD}|\S|\n\s*\n")
-_WRITTEN = regex.compile(r"\d?\p{L}[\p{L}\p{M}]*\d{0,2}(?:-[\p{L}\p{M}]+)*(?:\+\+|#)?")
+_WRITTEN = regex.compile(
+    r"(?:\d(?!st|nd|rd|th))?\p{L}[\p{L}\p{M}]*\d{0,2}(?:-[\p{L}\p{M}]+)*(?:\+\+|#)?"
+)
+_STYLED = regex.compile(r"\p{Lu}(?:\p{Ll}*(?:-|$)|\p{Lu}{4})")  # "Graph" or "GRAPH"; not "SQL"
 _LONGEST_WORD = 40
-_BOUNDARY = "."
 _SENTENCE_ENDS = frozenset('.!?:"“«¿¡•*|')
 _HEADLINE = 0.7  # share of a sentence's longer words that are capitalised
-
-
-def tokenize(text: str) -> list[str]:
-    tokens: list[str] = _TOKEN.findall(text.replace("’", "'").replace("‐", "-"))
-    return tokens
 
 
 class Corpus:
@@ -34,7 +28,7 @@ class Corpus:
 
     def __init__(self, documents: Sequence[Sequence[str]]) -> None:
         # A boundary on each side of every document gives every word two neighbours.
-        tokens = [_BOUNDARY, *chain.from_iterable((*tokens, _BOUNDARY) for tokens in documents)]
+        tokens = [BOUNDARY, *chain.from_iterable((*tokens, BOUNDARY) for tokens in documents)]
         self.forms, self.form_at = _numbered(tokens)
         self.words, self.word_of_form = _numbered([form.lower() for form in self.forms])
         self.word_at = self.word_of_form[self.form_at]
@@ -42,17 +36,39 @@ class Corpus:
         lengths = [len(tokens) + 1 for tokens in documents]
         self.document_at = np.r_[0, np.repeat(np.arange(self.size), lengths)]
         self.counts = np.bincount(self.word_at)
+        self._pair_at = self.word_at * len(self.words) + np.roll(self.word_at, -1)
+
+    def form(self, token: int) -> str:
+        return self.forms[int(self.form_at[token])]
+
+    def words_in(self, span: tuple[int, int]) -> tuple[int, ...]:
+        return tuple(self.word_at[span[0] : span[1]].tolist())
 
     def spread(self, per_word: Iterable[object]) -> Mask:
         """A fact about each word, repeated at each of its tokens."""
         return np.fromiter(per_word, bool, len(self.words))[self.word_at]
 
     def among(self, words: Collection[str]) -> Mask:
-        return self.spread(word in words for word in self.words)
+        return self.spread(map(words.__contains__, self.words))
 
     def tally(self, tokens: Mask) -> Indices:
         """How many of `tokens` each word has."""
         return np.bincount(self.word_at[tokens], minlength=len(self.words))
+
+    def distinct_contexts(self, starts: Sequence[int], ends: Sequence[int]) -> int:
+        """How many different surroundings, two tokens to each side, these spans have."""
+        left, right = self._pair_at.take(np.subtract(starts, 2)), self._pair_at.take(ends)
+        return len(set(zip(left.tolist(), right.tolist(), strict=True)))
+
+    def bound_to_next(self, tokens: Mask, share: float, least: int) -> Mask:
+        """Those of `tokens` whose word precedes `share` of the next word's uses, `least` times."""
+        at = np.flatnonzero(tokens)
+        following = self.word_at[at + 1]
+        pairs = self._pair_at[at]
+        _, pair_at, together = np.unique(pairs, return_inverse=True, return_counts=True)
+        bound = np.zeros_like(tokens)
+        bound[at] = together[pair_at] >= np.maximum(least, share * self.counts[following])
+        return bound
 
     @cached_property
     def written(self) -> list[bool]:
@@ -88,9 +104,9 @@ class Corpus:
         """Per word: how running text writes it, or None where the corpus does not show that."""
         telling = np.bincount(self.form_at[self.telling_case], minlength=len(self.forms))
         anywhere = np.bincount(self.form_at[self.cased], minlength=len(self.forms))
-        plain = np.array([form == form.lower() for form in self.forms])
-        # Capitals are often mere emphasis, so lower case wins with one use in six.
-        votes = np.where(plain, 5 * anywhere, telling)
+        styled = np.array([bool(_STYLED.match(form)) for form in self.forms])
+        # Capitals are often mere emphasis, so other spellings win with one use in six.
+        votes = np.where(styled, telling, 5 * anywhere)
         spellings: list[str | None] = [None] * len(self.words)
         for form in np.argsort(votes, kind="stable")[np.count_nonzero(votes == 0) :].tolist():
             spellings[self.word_of_form[form]] = self.forms[form]

@@ -7,34 +7,47 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gcb.concepts.mining.corpus import Corpus, Mask, after, before
-from gcb.concepts.mining.grammar import Grammar, Standing
-from gcb.concepts.mining.lexicon import Entry, Kind, look_up, usual_spelling
+from gcb.concepts.mining.grammar import Grammar, Span, Standing, Words
+from gcb.concepts.mining.lexicon import Entry, Kind, dictionary_spelling, look_up
 from gcb.concepts.mining.wordlists import general_frequencies, word_classes
 
 # Over one letter a token: Adjective, Participle, Noun, plural S. A plural ends its phrase.
 _CHUNK = re.compile(rb"P?[AN]*[NS]")
-_LONGEST = 4
+_LETTERS = np.frombuffer(b".APNNS", np.uint8)  # by Kind
+_ACRONYM = re.compile(r"[A-Z0-9+#]{2,5}s?")
+_LONGEST = 4  # words
 _PRIOR_WEIGHT = 2  # the dictionary's opinion counts as this many occurrences
+_FIXED = 0.35  # share of a word's uses that follow the same adjective
+_COMMON_USES, _COMMON_SHARE = 3, 0.3  # this many uses in lower case show that it is not a name
+_WIDESPREAD = 6  # documents that must use a name
+_PLACE = 0.25  # share of a name's uses that follow "in" or "the", as a person's do not
 _FAMILIAR = 5e-7  # share of everyday text from which a lone name or acronym is widely known
-_EVERYDAY = 1.5e-4  # and from which a lone noun says too little
 _KEYNESS = 2  # a lone noun must be this many times more common here than in everyday text
 
 
 class English(Grammar):
-    def __init__(self, corpus: Corpus) -> None:
-        super().__init__(corpus)
+    def __init__(self, corpus: Corpus, language: str) -> None:
+        super().__init__(corpus, language)
         self.classes = classes = word_classes("en")
         self.entries = [
             look_up(word) if written else Entry(Kind.OTHER, word)
             for word, written in zip(corpus.words, corpus.written, strict=True)
         ]
         self.kinds = np.array([entry.kind for entry in self.entries])[corpus.word_at]
-        possessive = corpus.spread(word.endswith("'s") for word in corpus.words)
-        self.determined = after(corpus.among(classes["determiners"]) | possessive)
+        # Variables and units, such as "nt"; "AI" and "3D" have capitals.
+        self.kinds[
+            corpus.spread(form and len(form) < 3 and form.islower() for form in corpus.spellings)
+        ] = Kind.OTHER
+        self.possessive = corpus.spread(word.endswith("'s") for word in corpus.words)
+        self.determined = after(corpus.among(classes["determiners"]) | self.possessive)
         self.governed = after(corpus.among(classes["prepositions"]))
-        self.qualified = after(corpus.among(classes["vague"] | classes["pointers"]))
+        self.qualified = after(
+            corpus.among(classes["praise"] | classes["vague"] | classes["pointers"])
+        )
         self.placed = after(corpus.among(classes["places"]))
-        self.verbs, self.verbal = self._verbs()
+        acronym = np.array([bool(_ACRONYM.fullmatch(form)) for form in corpus.forms])
+        self.name_like = corpus.capital & ~acronym[corpus.form_at]
+        self.prose = corpus.telling_case.mean() > 0.5  # as opposed to a corpus of headings
 
     def _verbs(self) -> tuple[Mask, Mask]:
         """Tokens that are verbs here, and tokens of words that are verbs fairly often."""
@@ -47,6 +60,7 @@ class English(Grammar):
             after(corpus.among(classes["subjects"]))
             | before(corpus.among(classes["determiners"] | classes["objects"]))
             | (base & after(corpus.among({"to"})))
+            | ((self.kinds == Kind.GERUND) & after(corpus.among(classes["auxiliaries"])))
             | (plural & after(corpus.among({"this"})))
         )
         as_noun = ~as_verb & (
@@ -60,74 +74,101 @@ class English(Grammar):
         return ((rate > 0.2) & as_verb) | ((rate > 0.5) & ~as_noun) | (rate > 0.85), rate > 0.2
 
     def occurrences(self) -> Iterator[tuple[int, int, Standing]]:
-        kinds = np.where(self.verbs, Kind.OTHER, self.kinds)
-        letters = np.frombuffer(Kind.letters(), np.uint8)[kinds]
+        corpus = self.corpus
+        verbs, verbal = self._verbs()
+        fixed = corpus.bound_to_next(corpus.among(self.classes["vague"]), _FIXED, least=3)
+        # "Abstract Genetic algorithms are ..."
+        heading = (
+            corpus.among(self.classes["boilerplate"]) & corpus.capital & before(corpus.capital)
+        )
+        kinds = np.select([fixed, verbs | heading], [Kind.ADJECTIVE, Kind.OTHER], self.kinds)
         # "Solving problems" and "uses data" look like noun phrases until an article settles it.
         sure = self.determined | self.qualified
-        opened = sure | self.governed | after(self.corpus.sentence_end)
-        doubtful = ((kinds == Kind.GERUND) & ~sure & ~before(kinds == Kind.OTHER)) | (
-            ((kinds == Kind.PARTICIPLE) | self.verbal) & ~opened
-        )
-        # "Real time" in "real time and distributed systems" modifies what comes after.
-        unfinished = (kinds == Kind.ADJECTIVE).tolist()
-        unsure = doubtful.tolist()
-        for chunk in _CHUNK.finditer(letters.tobytes()):
+        opened = sure | self.governed | after(corpus.sentence_end)
+        bad_start = (
+            ((kinds == Kind.GERUND) & ~sure & ~before(kinds == Kind.OTHER))
+            | (((kinds == Kind.PARTICIPLE) | verbal) & ~opened)
+        ).tolist()
+        # A noun before an adjective or a possessive is usually the start of something longer.
+        bad_end = ((kinds == Kind.ADJECTIVE) | self.possessive).tolist()
+        joins = corpus.spread(word in "-/'" or word[0].isdigit() for word in corpus.words)
+        continued = after(joins).tolist()  # "4th century BC"
+        for chunk in _CHUNK.finditer(_LETTERS[kinds].tobytes()):
             start, end = chunk.span()
-            if end - start <= _LONGEST:
-                doubt = unsure[start] or unfinished[end]
-                yield start, end, Standing.DOUBTFUL if doubt else Standing.WHOLE
-            for inner in range(max(start + 1, end - _LONGEST), end):
-                yield inner, end, Standing.PART
+            for first in range(max(start, end - _LONGEST), end):
+                if first > start or continued[first]:
+                    yield first, end, Standing.PART
+                elif bad_start[first] or bad_end[end]:
+                    yield first, end, Standing.DOUBTFUL
+                else:
+                    yield first, end, Standing.WHOLE
 
-    def key(self, phrase: Sequence[int]) -> str | None:
-        *modifiers, head = (self.entries[word].lemma for word in phrase)
-        light, boilerplate = self.classes["light"], self.classes["boilerplate"]
-        if head in self.classes["boilerplate"]:
+    def key(self, phrase: Words) -> str | None:
+        lemmas = [self.entries[word].lemma for word in phrase]
+        head = lemmas[-1]
+        if head in self.classes["boilerplate"] or head in lemmas[:-1]:
             return None
-        if all(word in light or word in boilerplate for word in (*modifiers, head)):
+        if len(lemmas) == 1 and head in self.classes["light"]:
             return None
-        if head in modifiers:
-            return None
-        return "".join((*modifiers, head)).replace("-", "")
+        return (
+            None if "-".join(lemmas) in self.classes["stock"] else "".join(lemmas).replace("-", "")
+        )
 
-    def name(self, starts: Sequence[int], ends: Sequence[int]) -> str | None:
+    def without_filler(self, phrase: Words) -> Words:
+        padded = len(phrase) > 2 and self.entries[phrase[-1]].lemma in self.classes["containers"]
+        return phrase[:-1] if padded else phrase
+
+    def name(self, spans: Sequence[Span], *, lenient: bool) -> str | None:
         corpus = self.corpus
-        spans = [slice(start, end) for start, end in zip(starts, ends, strict=True)]
-        spans = [span for span in spans if corpus.cased[span.start]] or spans
-        variants = Counter(tuple(corpus.word_at[span].tolist()) for span in spans)
-        phrase = max(variants, key=lambda words: variants[words] * self._preference(words))
-        spans = [span for span in spans if tuple(corpus.word_at[span].tolist()) == phrase]
-        written = [
-            tuple(corpus.form_at[span].tolist())
-            for span in spans
-            if corpus.telling_case[span.start]
-        ]
-        words = [self._spelling(word, spans[0].start + at) for at, word in enumerate(phrase)]
-        titled = [forms for forms in written if corpus.forms[forms[-1]].istitle()]
-        is_name = len(titled) >= max(2, 0.9 * len(written))
-        if is_name:
-            words = [corpus.forms[form] for form in Counter(titled).most_common(1)[0][0]]
-        # Places and things follow "in" or "the"; people do not.
-        if (is_name or words[-1].istitle()) and self.placed[list(starts)].mean() < 0.25:
+        usual = self.usual_variant(spans)
+        phrase = corpus.words_in(usual[0])
+        words = [self.spelling(token) for token in range(*usual[0])]
+        if len(phrase) == 1 and not self._stands_alone(phrase[0], words[0], lenient=lenient):
             return None
-        if len(phrase) == 1 and not self._stands_alone(phrase[0], words[0]):
+        heads = np.array([end - 1 for _, end in spans])
+        common = np.count_nonzero(~self.name_like[heads])
+        running = [span for span in usual if corpus.telling_case[span[0]]]
+        written = Counter(" ".join(map(corpus.form, range(*span))) for span in running)
+        if not self.prose or lenient:
+            is_name = not common and (bool(running) or all(word.istitle() for word in words))
+        else:
+            # Title Case also hides works and brands: "Gossip Girl", "the Dark Tower series".
+            is_name = bool(common < min(_COMMON_USES, _COMMON_SHARE * len(spans))) or (
+                len(running) > 1 and all(self._capitalised(span) for span in running)
+            )
+            if is_name and len({corpus.document_at[start] for start, _ in running}) < _WIDESPREAD:
+                return None
+        if not is_name:
+            return " ".join(words)
+        if self.placed[[start for start, _ in running or usual]].mean() < _PLACE:
             return None
-        return " ".join(words)
+        return written.most_common(1)[0][0] if self.prose and written else " ".join(words)
 
-    def _preference(self, phrase: Sequence[int]) -> int:
-        """A topic is usually named in the plural: "vampires", "neural networks"."""
-        return 3 if self.entries[phrase[-1]].kind == Kind.PLURAL else 1
+    def _capitalised(self, span: Span) -> bool:
+        """Whether an ordinary word has a capital here."""
+        return any(self.name_like[at] and self.spelling(at).islower() for at in range(*span))
 
-    def _spelling(self, word: int, token: int) -> str:
-        corpus = self.corpus
-        return corpus.spellings[word] or usual_spelling(corpus.forms[corpus.form_at[token]])
+    def spelling(self, token: int) -> str:
+        spelling = super().spelling(token)
+        ordinary = self.entries[self.corpus.word_at[token]].known or "-" in spelling
+        return dictionary_spelling(spelling) if ordinary and not self.prose else spelling
 
-    def _stands_alone(self, word: int, spelling: str) -> bool:
-        entry = self.entries[word]
-        frequencies, text = general_frequencies("en"), self.corpus.words[word]
-        frequency = frequencies.get(entry.lemma, 0)
-        if len(entry.lemma) < 3 or frequency > _EVERYDAY or entry.also_adjective:
+    def preference(self, span: Span) -> int:
+        """Topics are usually named in the plural. Text without capitals often lacks hyphens too."""
+        plural = self.kinds[span[1] - 1] == Kind.PLURAL.value
+        return (3 if plural else 1) * (20 if self.corpus.cased[span[0]] else 1)
+
+    def likely_spelling(self, form: str) -> str:
+        return dictionary_spelling(form)
+
+    def _stands_alone(self, word: int, spelling: str, *, lenient: bool) -> bool:
+        entry, corpus = self.entries[word], self.corpus
+        frequencies = general_frequencies("en")
+        shortest = 3 if entry.known or not spelling.islower() else 5
+        if len(entry.lemma) < shortest or entry.also_adjective:
             return False
-        if self.corpus.counts[word] < _KEYNESS * len(self.kinds) * frequencies.get(text, 0):
+        expected = len(corpus.word_at) * frequencies.get(corpus.words[word], 0)
+        if corpus.counts[word] < _KEYNESS * expected:
             return False
-        return frequency >= _FAMILIAR or (spelling.islower() and entry.known)
+        familiar = frequencies.get(entry.lemma, 0) >= _FAMILIAR
+        return lenient or familiar or (spelling.islower() and entry.known)

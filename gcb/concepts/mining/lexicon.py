@@ -1,15 +1,18 @@
 """What an English word can be, from a dictionary and from how common its inflections are."""
 
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
 from gcb.concepts.mining.wordlists import general_frequencies, word_classes
 
 _CLOSED = (
     "determiners", "pointers", "prepositions", "subjects", "objects", "auxiliaries", "function",
-    "vague",
+    "praise", "vague",
 )  # fmt: skip
 _ADJECTIVE_ENDINGS = ("al", "ic", "ive", "ous", "able", "ible", "less", "ful", "ian", "ar", "ish")
+_PREFIXES = ("Anti", "Co", "Inter", "Meta", "Multi", "Non", "Pre", "Re", "Semi", "Sub")
+_JARGON_ENDINGS = ("ing", "ion", "ed", "er", "al", "ic", "ive", "ble", "ity", "nce", "ent", "s")
 
 
 class Kind(IntEnum):
@@ -19,10 +22,6 @@ class Kind(IntEnum):
     GERUND = 3
     NOUN = 4
     PLURAL = 5
-
-    @staticmethod
-    def letters() -> bytes:
-        return b".APNNS"
 
 
 class Entry(NamedTuple):
@@ -35,8 +34,7 @@ class Entry(NamedTuple):
 
 def look_up(word: str) -> Entry:
     """`word` is in lower case."""
-    classes = word_classes("en")
-    if len(word) == 1 or any(word in classes[name] for name in _CLOSED):
+    if len(word) == 1 or word in _closed_words():
         return Entry(Kind.OTHER, word)
     if "-" in word:
         return _compound(word)
@@ -48,6 +46,9 @@ def look_up(word: str) -> Entry:
     prior = _verb_prior(word, lemmas["VERB"][0]) if "VERB" in lemmas else 0.0
     inflected = "VERB" in lemmas and word not in lemmas["VERB"]
     if inflected and word.endswith("ing"):
+        frequencies = general_frequencies("en")
+        if frequencies.get(word + "ly", 0) > 0.01 * frequencies.get(word, 1):  # "startling"
+            return Entry(Kind.OTHER, word)
         return Entry(Kind.GERUND, word, 0.3 if "NOUN" in lemmas else 0.6, known=True)
     if inflected and not word.endswith("s") and ("NOUN" not in lemmas or word.endswith("ed")):
         regular = word.endswith(("ed", "en"))
@@ -59,28 +60,37 @@ def look_up(word: str) -> Entry:
     return Entry(kind, lemma, prior, True, "ADJ" in lemmas)
 
 
-def usual_spelling(form: str) -> str:
+def dictionary_spelling(form: str) -> str:
     """For a word seen only in headings: "SQL" and "Markov" keep their capitals, not "Graph"."""
     import lemminflect
 
     def spelled(part: str) -> str:
-        if lemminflect.getAllLemmas(part) and not (part.isupper() and len(part) <= 3):
+        ordinary = (
+            lemminflect.getAllLemmas(part) or part.lower() in _closed_words() or part in _PREFIXES
+        )
+        if ordinary and not (part.isupper() and len(part) <= 3):
             return part.lower()
-        if not part.istitle() or lemminflect.getAllLemmas(part, "PROPN"):
-            return part
-        return part.lower()
+        jargon = part[1:].islower() and part.endswith(_JARGON_ENDINGS)
+        return part.lower() if jargon and not lemminflect.getAllLemmas(part, "PROPN") else part
 
     return "-".join(map(spelled, form.split("-")))
+
+
+@cache
+def _closed_words() -> frozenset[str]:
+    return frozenset().union(*(word_classes("en")[name] for name in _CLOSED))
 
 
 def _compound(word: str) -> Entry:
     """Most hyphenated words modify a noun; those that are nouns end in a plural or a gerund."""
     first, _, last = word.rpartition("-")
     entry = look_up(last)
-    if entry.kind in (Kind.PLURAL, Kind.GERUND):
+    if entry.kind == Kind.PLURAL or (entry.kind == Kind.GERUND and entry.verb_prior < 0.5):
         kind = Kind.PLURAL if entry.kind == Kind.PLURAL else Kind.NOUN
         return Entry(kind, f"{first}-{entry.lemma}", known=entry.known)
-    if last == "old":  # "twelve-year-old"
+    if entry.kind != Kind.NOUN and last.endswith(
+        ("old", "est")
+    ):  # "twelve-year-old", "second-longest"
         return Entry(Kind.OTHER, word)
     return Entry(Kind.NOUN if entry.kind == Kind.NOUN else Kind.ADJECTIVE, word)
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from gcb.concepts.mining.corpus import Corpus, Indices, Numbers
+from gcb.concepts.mining.corpus import Corpus, Numbers
 
 _COMPARED = 40  # documents a phrase
 
 
 def topicality(
-    corpus: Corpus, documents: Sequence[Sequence[int]], own_words: Sequence[Indices]
+    corpus: Corpus, documents: Sequence[Sequence[int]], own_words: Sequence[Sequence[int]]
 ) -> Numbers:
     """How many times more alike two documents with the phrase are than any two documents.
 
@@ -47,6 +47,6 @@ def _tf_idf(corpus: Corpus) -> sparse.csr_array:
     return sparse.diags_array(1 / np.maximum(lengths, 1e-9)) @ vectors
 
 
-def _indicator(rows: Sequence[Sequence[int] | Indices], width: int) -> sparse.csr_array:
+def _indicator(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
     ends = np.cumsum([0, *map(len, rows)])
     return sparse.csr_array((np.ones(ends[-1]), np.concatenate(rows), ends), (len(rows), width))
