@@ -16,6 +16,10 @@ TestNodes = Literal["attached", "isolated"]
 TRAIN_SHARE, VALIDATION_SHARE, TEST_SHARE = 0.2, 0.2, 0.5
 _MOST_DRAWN = 0.9  # of a majority class, so that some of it is left to test
 _SETTINGS = "use regular, ood:GAMMA with GAMMA of 1 or more, or perturb:RHO with RHO from 0 to 1"
+_OWN_TEST_NODES = (
+    "The graph's own test nodes are scored; training and validation nodes are drawn anew for each "
+    "seed from the rest of its split."
+)
 
 
 class ExperimentError(GCBError):
@@ -58,6 +62,7 @@ class Trial:
     graph: Graph  # `ready_to_train`, with the edges that training may use
     scoring_graph: Graph  # with the edges that test nodes are predicted from
     majority_classes: tuple[str, ...]  # empty without label shift
+    notes: tuple[str, ...] = ()  # where the trial departs from the protocol
 
     @property
     def test_rows(self) -> Rows:
@@ -98,7 +103,8 @@ def make_trial(
     if test_nodes == "isolated":
         whole = replace(whole, edges=graph.edges[test_ends != 1])
     names = tuple(sorted(graph.classes[label] for label in majority))
-    return Trial(replace(whole, edges=edges), whole, names)
+    notes = (_OWN_TEST_NODES,) if len(graph.labelled_rows(Part.TEST)) else ()
+    return Trial(replace(whole, edges=edges), whole, names, notes)
 
 
 def perturbed(edges: Rows, nodes: Rows, ratio: float, seed: int) -> Rows:

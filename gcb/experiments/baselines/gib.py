@@ -21,7 +21,7 @@ def connectivity_loss(nets: EgoNets, inside: Tensor) -> Tensor:
     within, across, without = nets.total(torch.cat(parts, dim=1), nets.link_owners).T
     linked = within + across + without > 0
     leaks = across / (torch.stack([within, without]) + across + 1e-6)
-    norms = (2 * leaks.square().sum(dim=0) + 1e-12).sqrt()
+    norms: Tensor = (2 * leaks.square().sum(dim=0) + 1e-12).sqrt()
     return (norms * linked).sum() / linked.sum().clamp(min=1)
 
 

@@ -104,6 +104,7 @@ class _Sampler:
         inputs, rows, weights = self._inputs, self._rows, self._weights
         if len(rows) > most:
             drawn = inputs.random.choice(rows, most, p=weights / weights.sum())
-            rows, weights = np.unique(drawn, return_counts=True)
+            rows, times = np.unique(drawn, return_counts=True)
+            weights = times / most
         shares = inputs.tensor((weights / weights.sum()).astype(np.float32))
         return rows, Targets(inputs.tensor(inputs.graph.labels[rows]), shares)

@@ -1,0 +1,117 @@
+"""A study's finished cells on disk, each named by everything that its scores depend on."""
+
+import hashlib
+import inspect
+import json
+import pickle
+import secrets
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+import joblib
+from torch import Tensor
+
+from gcb.atomic import replacing
+from gcb.encoders.text import TextEncoder
+from gcb.experiments.evaluation import Outcome
+from gcb.experiments.methods import BaselineMethod, Method
+from gcb.folders import ASSETS
+from gcb.graph.graph import Graph
+
+_PACKAGE = Path(__file__).parents[1]
+# Most of a method's choices are constants in its code, so the code is part of its key.
+_SCORING_CODE = (
+    "graph/graph.py", "graph/splits.py", "bottleneck/metrics.py", "experiments/protocols.py",
+    "experiments/methods.py", "experiments/evaluation.py",
+)  # fmt: skip
+_BASELINE_CODE = ("experiments/baselines/*.py",)
+_BOTTLENECK_CODE = ("graph/*.py", "encoders/**/*.py", "concepts/**/*.py", "bottleneck/**/*.py")
+_BOTTLENECK_ASSETS = ("encoders/*", "words/*")
+
+
+class Cells:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def read(self, key: str) -> Outcome | None:
+        """None for a cell that is missing or damaged; it is then measured again."""
+        try:
+            cell = json.loads((self._folder / f"{key}.json").read_bytes())
+            scores = float(cell["f1"]), float(cell["bacc"])
+            return Outcome(*scores, tuple(cell["notes"]), tuple(cell["majority_classes"]))
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return None
+
+    def write(self, key: str, outcome: Outcome) -> None:
+        with replacing(self._folder / f"{key}.json") as file:
+            file.write(json.dumps(asdict(outcome)).encode())
+
+
+def key_of(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def graph_key(graph: Graph, features: Tensor, text_encoder: TextEncoder) -> str:
+    vectors = hashlib.sha256(features.numpy().data).hexdigest()
+    return key_of(graph.fingerprint, graph.keywords, text_encoder, vectors)
+
+
+def method_key(method: Method) -> str:
+    """Leaves the name out: renaming a method changes no score."""
+    if isinstance(method, BaselineMethod):
+        network = method.network if isinstance(method.network, str) else _class_key(method.network)
+        return key_of(
+            _files_key(_PACKAGE, _SCORING_CODE + _BASELINE_CODE), network, method.balanced
+        )
+    weights = Path(method.recipe.pretraining).expanduser()
+    return key_of(
+        _files_key(_PACKAGE, _SCORING_CODE + _BOTTLENECK_CODE),
+        _files_key(ASSETS, _BOTTLENECK_ASSETS),
+        method.recipe,
+        weights.is_file() and _file_key(weights),
+        _class_key(method.encoder),
+        method.source is not None and _source_key(method.source),
+    )
+
+
+def _file_key(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+@cache
+def _files_key(folder: Path, patterns: tuple[str, ...]) -> str:
+    paths = (path for pattern in patterns for path in folder.glob(pattern))
+    return key_of(sorted(_file_key(path) for path in paths if path.is_file()))
+
+
+def _source_key(source: object) -> str:
+    try:
+        return key_of(_class_key(type(source)), joblib.hash(getattr(source, "__dict__", source)))
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return secrets.token_hex()  # it cannot be recognised again, so nothing of it is reused
+
+
+def _class_key(defined: type) -> str:
+    """The code and plain attributes of a class and of its bases, except torch's and Python's."""
+    bases = [
+        base
+        for base in defined.__mro__
+        if base.__module__.partition(".")[0] not in ("builtins", "typing", "abc", "torch")
+    ]
+    plain = [
+        (name, value)
+        for base in bases
+        for name, value in vars(base).items()
+        if isinstance(value, int | float | str) and not name.startswith("_")
+    ]
+    return key_of(defined.__qualname__, plain, list(map(_code_key, bases)))
+
+
+@cache
+def _code_key(defined: type) -> str:
+    try:
+        return _file_key(Path(inspect.getfile(defined)))
+    except (OSError, TypeError):
+        return secrets.token_hex()  # a notebook's class: known until it is defined again
