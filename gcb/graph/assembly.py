@@ -5,10 +5,11 @@ from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from gcb.errors import GraphError
 from gcb.graph import limits
-from gcb.graph.columns import Columns, counted, listed
+from gcb.graph.columns import NODE_ROLES, Columns, counted, listed
 from gcb.graph.graph import Graph, undirected
 from gcb.graph.ids import node_ids, without_point_zero
 from gcb.graph.labels import mask_columns, read_labels, read_split, spelling_key
@@ -16,7 +17,9 @@ from gcb.graph.links import Links, ends_in_column, ends_in_table, resolve
 from gcb.graph.lists import keywords_in
 from gcb.graph.recognition import Roles, recognise
 from gcb.graph.report import findings, overview
-from gcb.graph.table import NO_VALUE, Table, Tables
+from gcb.graph.table import BATCH_ROWS, NO_VALUE, Table, Tables
+
+_TOTALS = ("total", "total:", "totals", "grandtotal")
 
 
 def assemble(
@@ -32,6 +35,7 @@ def assemble(
     every_id = _ids(every_row, columns.id)
     nodes, ids = _each_node_once(every_row, every_id, columns)
     links = _links(roles, every_row, every_id, nodes, ids)
+    pa.default_memory_pool().release_unused()  # before the texts are copied into Python
     labels = read_labels(nodes.text(columns.label), class_names or {})
 
     obstacles = [] if columns.label else [roles.doubt("label")]
@@ -89,13 +93,17 @@ def _settled(roles: Roles) -> Columns:
 
 
 def _data_rows(table: Table, columns: Columns) -> Table:
-    """Without empty rows, and without the header where joined files repeat it."""
+    """Without empty rows, a row of totals, and the header where joined files repeat it."""
     used = [name for name in (columns.id, columns.title, columns.text, columns.label) if name]
     empty, header = np.ones(len(table), bool), np.full(len(table), len(used) > 1)
     for name in used:
         cells = table.text(name)
         empty &= (cells == "").to_numpy()
         header &= (cells == name).to_numpy()
+    if len(filled := np.flatnonzero(~empty)):
+        last = replace(table, frame=table.frame.iloc[filled[-1:]])
+        id_, title, text = (last.text(n).iloc[0] for n in (columns.id, columns.title, columns.text))
+        empty[filled[-1]] = not text and spelling_key(id_ + title) in _TOTALS
     if (empty | header).all():
         raise GraphError(f"{table.name} has column names but no nodes. Add a row for each node.")
     return _only(table, ~(empty | header))
@@ -140,14 +148,17 @@ def _each_node_once(table: Table, ids: pd.Series, columns: Columns) -> tuple[Tab
 
 
 def _prose(table: Table, column: str | None) -> list[str]:
-    cells = table.text(column)
-    lengths = cells.str.len()
-    if lengths.max() > limits.MAX_TEXT_LENGTH:
-        raise GraphError(
-            f"{table.name}, {table.unit} {lengths.idxmax()}: {column!r} has {lengths.max():,} "
-            f"characters, and the limit is {limits.MAX_TEXT_LENGTH:,}. Shorten or divide the node."
-        )
-    return ["" if len(cell) < 5 and cell in NO_VALUE else cell for cell in cells]
+    texts: list[str] = []
+    for start in range(0, len(table), BATCH_ROWS):  # a whole column would be held a third time
+        cells = replace(table, frame=table.frame.iloc[start : start + BATCH_ROWS]).text(column)
+        lengths = cells.str.len()
+        if lengths.max() > limits.MAX_TEXT_LENGTH:
+            raise GraphError(
+                f"{table.name}, {table.unit} {lengths.idxmax()}: {column!r} has {lengths.max():,} "
+                f"characters, and the limit is {limits.MAX_TEXT_LENGTH:,}. Shorten or divide it."
+            )
+        texts += ["" if cell in NO_VALUE else cell for cell in cells.tolist()]
+    return texts
 
 
 def _links(
@@ -163,7 +174,11 @@ def _links(
             "Check that the two tables belong together, or name the right columns with "
             "--id-column, --source-column and --target-column."
         )
-        found.append(resolve(ends, names, edges, remedy))
+        links = resolve(ends, names, edges, remedy)
+        if len(ends[0]) > len(edges):
+            note = f"{edges.name} has no column names, so its first row was read as an edge."
+            links = replace(links, notes=(note, *links.notes))
+        found.append(links)
     if column is not None:
         ends = ends_in_column(every_row.text(column), every_id)
         remedy = f'If {column!r} does not hold ids of nodes, ignore it with --links-column "".'
@@ -181,12 +196,15 @@ def _links(
 
 def _column_notes(nodes: Table, columns: Columns) -> list[str]:
     roles = {role: name for role, name in asdict(columns).items() if name}
-    renamed = [f"{name!r} as the {role}" for role, name in roles.items() if name.lower() != role]
+    renamed = [
+        f"{name!r} as the {role}"
+        for role, name in roles.items()
+        if role in NODE_ROLES and name.lower() != role
+    ]
     notes = [f"Read {', '.join(renamed)}."] if renamed else []
     if columns.id is None:
         notes.append("There is no id column, so the nodes are called row-1, row-2 and so on.")
     used = {*roles.values(), *(() if columns.split else mask_columns(nodes))}
-    unused = [name for name in nodes.columns if name not in used]
-    if unused := [name for name in unused if name != f"column {nodes.columns.index(name) + 1}"]:
+    if unused := [name for name in nodes.named_columns if name not in used]:
         notes.append(f"Columns not used: {listed(unused, 8)}.")
     return notes

@@ -9,24 +9,36 @@ import pyarrow.compute as pc
 
 from gcb.errors import GraphError
 from gcb.graph.graph import Rows
-from gcb.graph.table import Table
+from gcb.graph.table import Table, cell_text
 
 UNKNOWN = -1
 _POINT_ZERO = r"^(-?\d+)[.,]00?$"  # three zeros may be a thousand
 _DECIMAL = r"-?\d+[.,]\d+"
-_ROUNDED = r"\d([.,]\d+)?[eE]\+\d\d"
+# R and NumPy write whole numbers with exponents; spreadsheets do so from 12 digits, and round.
+_EXPONENT = r"\d(\.\d+)?[eE]\+(0\d|10)"
+_ROUNDED = r"\d([.,]\d+)?[eE]\+(1[1-9]|[2-9]\d)"
 
 
 def without_point_zero(values: pd.Series) -> pd.Series:
     """`12.0` as `12`, unless the column has real decimals too, like the versions 1.0 and 1.1."""
+    values = _without_exponent(values)
     decimals = values[values.str.fullmatch(_DECIMAL)]
     if decimals.empty or not decimals.str.fullmatch(_POINT_ZERO).all():
         return values
     return _whole(values)
 
 
+def _without_exponent(values: pd.Series) -> pd.Series:
+    written = values.str.fullmatch(_EXPONENT).to_numpy()
+    if not written.any():
+        return values
+    values = values.copy()
+    values[written] = [cell_text(float(value)) for value in values[written]]
+    return values
+
+
 def _whole(values: pd.Series) -> pd.Series:
-    replaced = pc.replace_substring_regex(pa.array(values), _POINT_ZERO, r"\1")
+    replaced = pc.replace_substring_regex(pa.array(_without_exponent(values)), _POINT_ZERO, r"\1")
     return pd.Series(replaced, values.index, dtype="str")
 
 

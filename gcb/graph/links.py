@@ -15,6 +15,8 @@ from gcb.graph.ids import UNKNOWN, near_miss, refuse_rounded, rows_of, without_p
 from gcb.graph.lists import id_splitter
 from gcb.graph.table import NO_VALUE, Table, as_text, batches
 
+_THOUSANDS = r"\d{1,3}(,\d{3})+"
+
 Ends = tuple[pd.Series, pd.Series]  # the ids at either end of each link, indexed like their table
 
 
@@ -41,12 +43,19 @@ def is_headerless(edges: Table, ids: pd.Series) -> bool:
     first = as_text(pd.Series(edges.header[:2], dtype="str"))
     if len(first) < 2 or (first == "").any() or known_names(first, Columns()) == 2:
         return False
-    return bool(first.str.fullmatch(r"[\d.]+").all() or (rows_of(first, ids) != UNKNOWN).any())
+    return bool(
+        first.str.fullmatch(r"[\d.]+(e\+\d+)?").all() or (rows_of(first, ids) != UNKNOWN).any()
+    )
 
 
 def ends_in_column(cells: pd.Series, own_ids: pd.Series) -> Ends:
     """Every link of a node table's column of ids, from the row's own id."""
     cells = cells.mask(cells.isin(NO_VALUE) & ~cells.isin(own_ids[own_ids.isin(NO_VALUE)]), "")
+    with_comma = cells[cells.str.contains(",", regex=False)]
+    if len(with_comma) and with_comma.str.fullmatch(_THOUSANDS).all():
+        numbers = with_comma.str.replace(",", "")  # 1,204 is one id if every such number is one
+        if (rows_of(numbers, own_ids) != UNKNOWN).all():
+            cells = cells.str.replace(",", "")
     items = id_splitter(cells, own_ids)
     kind = pa.large_list(pa.large_string())
     lists = pa.chunked_array([pa.array(map(items, batch), kind) for batch in batches(cells)], kind)
@@ -73,8 +82,11 @@ def resolve(ends: Ends, ids: pd.Series, table: Table, remedy: str) -> Links:
     found = ", ".join(counted(number, kind) for kind, number in dropped.items() if number)
     notes = [f"Dropped {found}; edges have no direction."] if found else []
     stray = complete & ~known
+    obstacles = []
+    if dropped["half-empty edge"] > complete.sum():
+        obstacles.append(f"{table.name}: most edges have an empty end. {remedy}")
     if not stray.any():
-        return Links(edges, notes=tuple(notes))
+        return Links(edges, [], tuple(notes), tuple(obstacles))
 
     lost_source, lost_target = stray & (source_rows == UNKNOWN), stray & (target_rows == UNKNOWN)
     unknown = pd.concat([sources[lost_source], targets[lost_target]])
@@ -90,10 +102,12 @@ def resolve(ends: Ends, ids: pd.Series, table: Table, remedy: str) -> Links:
     )
     hint = near_miss(unknown, ids)
     notes.append(f"{summary}. Training leaves such edges out.{hint}")
-    obstacle = f"{summary}, while the nodes' ids look like {listed(ids.head(3))}.{hint} {remedy}"
+    if 2 * stray.sum() > complete.sum():
+        known_ids = listed(ids.head(3))
+        obstacles.append(f"{summary}, while the nodes' ids look like {known_ids}.{hint} {remedy}")
     return Links(
         edges,
         list(zip(outside["row"].tolist(), outside["id"].tolist(), strict=True)),
         tuple(notes),
-        (obstacle,) if 2 * stray.sum() > complete.sum() else (),
+        tuple(obstacles),
     )

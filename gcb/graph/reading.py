@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 NAMED_GRAPHS = ("demo", "cora", "citeseer")
 PREVIEW_ROWS = 20
+_ROWS_TO_RECOGNISE = 2_000  # some columns are told apart by their values
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +44,15 @@ def read_graph(
     class_names: names for labels, such as {"0": "Theory"}.
     encoding: of text files that are not Unicode, such as "cp1252".
     """
+    import pyarrow
+
     from gcb.graph.assembly import assemble
 
     name, tables = _load(source, edges, columns or Columns(), encoding, None)
-    return assemble(tables, name, columns, class_names)
+    graph = assemble(tables, name, columns, class_names)
+    del tables
+    pyarrow.default_memory_pool().release_unused()  # training needs the room that they took
+    return graph
 
 
 def preview(
@@ -55,7 +61,7 @@ def preview(
     """A first look, for confirming the columns. Missing or ambiguous ones are no error here."""
     from gcb.graph.recognition import recognise
 
-    _, tables = _load(source, edges, Columns(), encoding, PREVIEW_ROWS)
+    _, tables = _load(source, edges, Columns(), encoding, _ROWS_TO_RECOGNISE)
     return Preview(
         tables.nodes.head(PREVIEW_ROWS),
         None if tables.edges is None else tables.edges.head(PREVIEW_ROWS),

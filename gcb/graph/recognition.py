@@ -1,5 +1,6 @@
 """Settling which column plays each role, with the tables' contents in view."""
 
+import math
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -9,7 +10,7 @@ from gcb.graph.columns import EDGE_ROLES, NODE_ROLES, Columns, candidates, liste
 from gcb.graph.links import is_headerless
 from gcb.graph.table import Table, Tables
 
-_SAMPLE_ROWS = 20  # a preview has as many, so it settles on the same columns
+_ENOUGH_TO_TELL = 20  # rows; in fewer, values may differ or repeat by chance
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,21 @@ def recognise(tables: Tables, chosen: Columns) -> Roles:
     if edges is not None and chosen.links is None:
         chosen = replace(chosen, links="")
     found = candidates(nodes.columns, NODE_ROLES, chosen, nodes.name)
-    if chosen.label is None and _are_names(nodes, found["label"]):
+    if chosen.id is None and _index_is_id(nodes, found):
+        found["id"] = [nodes.index_column or ""]
+    if chosen.title is None and _is_class_like(nodes, found["title"]):
+        # A subject is an e-mail's title but a paper's class, and then it must not be model input.
+        subject = (
+            found["title"] if chosen.label is None and _keys(found["title"]) == ["subject"] else []
+        )
+        found |= {"label": found["label"] or subject, "title": []}
+    if chosen.label is None and _keys(found["label"]) == ["label"]:
         # Gephi and yEd call a node's name its label, and keep the class in another column.
         others = [name for name in nodes.columns if name not in found["label"]]
-        without = candidates(others, ["label"], Columns(), nodes.name)["label"]
-        if without:
+        other = candidates(others, ["label"], Columns(), nodes.name)["label"]
+        if other and _variety(nodes, found["label"][0]) > 0.9:
             title = found["title"] or (found["label"] if chosen.title is None else [])
-            found |= {"label": without, "title": title}
+            found |= {"label": other, "title": title}
     if chosen.links is None and _may_be_counts(nodes, found["links"]):
         found["links"] = []
     if edges is not None:
@@ -58,21 +67,31 @@ def recognise(tables: Tables, chosen: Columns) -> Roles:
     return Roles(tables, found)
 
 
-def _sample(table: Table, column: str) -> pd.Series:
-    return replace(table, frame=table.frame.head(_SAMPLE_ROWS)).text(column)
+def _keys(names: list[str]) -> list[str]:
+    return list(map(name_key, names))
 
 
-def _are_names(nodes: Table, label: list[str]) -> bool:
-    return [*map(name_key, label)] == ["label"] and (
-        (values := _sample(nodes, label[0])).is_unique and len(values) == _SAMPLE_ROWS
-    )
+def _index_is_id(nodes: Table, found: dict[str, list[str]]) -> bool:
+    is_free = nodes.index_column not in (None, *found["label"], *found["text"])
+    return is_free and "id" not in _keys(found["id"])
+
+
+def _variety(nodes: Table, column: str) -> float:
+    """The share of a column's values that are distinct; NaN if there are too few to tell."""
+    values = nodes.text(column)
+    values = values[values != ""]
+    return values.nunique() / len(values) if len(values) >= _ENOUGH_TO_TELL else math.nan
+
+
+def _is_class_like(nodes: Table, title: list[str]) -> bool:
+    return _keys(title) in (["subject"], ["name"]) and _variety(nodes, title[0]) < 0.25
 
 
 def _may_be_counts(nodes: Table, links: list[str]) -> bool:
     """Bibliographic exports have columns of these names that count papers instead of listing."""
     if len(links) != 1 or name_key(links[0]) not in ("cites", "references"):
         return False
-    return len(nodes) >= _SAMPLE_ROWS and nodes.text(links[0]).str.fullmatch(r"\d*").all()
+    return len(nodes) >= _ENOUGH_TO_TELL and nodes.text(links[0]).str.fullmatch(r"\d*").all()
 
 
 def _edge_columns(edges: Table, chosen: Columns, ids: pd.Series) -> dict[str, list[str]]:
@@ -80,8 +99,11 @@ def _edge_columns(edges: Table, chosen: Columns, ids: pd.Series) -> dict[str, li
         return {"source": edges.columns[:1], "target": edges.columns[1:2]}
     found = candidates(edges.columns, EDGE_ROLES, chosen, edges.name)
     # Edges have no direction, so two columns are the two ends whatever they are called.
-    pair = [name for name in edges.columns if name != "index" and not name.startswith("column ")]
+    pair = edges.named_columns
     spare = [name for name in pair if name not in found["source"] + found["target"]]
     if len(pair) == 2:
-        found = {role: own or [spare.pop(0)] if own or spare else [] for role, own in found.items()}
+        for role, name in zip(
+            [role for role in EDGE_ROLES if not found[role]], spare, strict=False
+        ):
+            found[role] = [name]
     return found

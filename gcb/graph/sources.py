@@ -19,7 +19,7 @@ from gcb.graph.table import Table, Tables
 
 _USUAL_TITLES = {
     "node": ("nodes", r".*\b(nodes?|vertices|nodelist)\b.*"),
-    "edge": ("edges", r".*\b(edges?|links|edgelist|relationships|citations)\b.*"),
+    "edge": ("edges", r".*\b(edges?|links|edgelist|relationships|citations|cites)\b.*"),
 }
 _FORMATS = "CSV, TSV, Excel, Parquet, JSON Lines, GraphML, GEXF or PyG .pt"
 

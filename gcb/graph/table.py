@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 
 from gcb.graph.columns import Columns, known_names, listed
 
-BATCH_ROWS = 50_000  # how many rows exist as Python objects at once
+BATCH_ROWS = 20_000  # how many rows exist as Python objects at once
 HEADER_SEARCH_ROWS = 30
 # How databases, R, pandas and spreadsheets write "no value". As an id, each is just an id.
 NO_VALUE = ("NULL", "null", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N")
@@ -35,6 +35,7 @@ class Table:
     unit: str = "row"
     header: tuple[str, ...] = ()  # as written, where it may be a first row of data instead
     notes: tuple[str, ...] = ()  # sentences for the data report
+    index_column: str | None = None  # where a DataFrame's own index went
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -42,6 +43,11 @@ class Table:
     @property
     def columns(self) -> list[str]:
         return list(self.frame.columns)
+
+    @property
+    def named_columns(self) -> list[str]:
+        blanks = column_names([""] * len(self.columns))
+        return [name for name, blank in zip(self.columns, blanks, strict=True) if name != blank]
 
     @property
     def columns_found(self) -> str:
@@ -112,17 +118,18 @@ def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
 
 def as_text(cells: pd.Series) -> pd.Series:
     starts = range(0, len(cells), BATCH_ROWS)
-    chunks = [_tidy(_strings(cells.iloc[start : start + BATCH_ROWS])) for start in starts]
+    slices = (cells.iloc[start : start + BATCH_ROWS] for start in starts)
+    chunks = [_tidy(chunk) for part in slices for chunk in _strings(part)]
     return pd.Series(pa.chunked_array(chunks, pa.large_string()), cells.index, dtype="str")
 
 
-def _strings(cells: pd.Series) -> pa.Array:
+def _strings(cells: pd.Series) -> list[pa.Array]:
     is_text = cells.dtype != object and pd.api.types.is_string_dtype(cells.dtype)
     if is_text or pd.api.types.is_integer_dtype(cells.dtype):
         strings = pa.array(cells).cast(pa.large_string())
-        strings = strings.combine_chunks() if isinstance(strings, pa.ChunkedArray) else strings
-        return strings.fill_null("") if strings.null_count else strings
-    return pa.array([_clean(cell_text(cell)) for cell in cells.tolist()], pa.large_string())
+        strings = strings.fill_null("") if strings.null_count else strings
+        return list(strings.chunks) if isinstance(strings, pa.ChunkedArray) else [strings]
+    return [pa.array([_clean(cell_text(cell)) for cell in cells.tolist()], pa.large_string())]
 
 
 def _tidy(strings: pa.Array) -> pa.Array:
@@ -150,7 +157,7 @@ def cell_text(cell: object) -> str:
     if isinstance(cell, float | np.floating):
         if math.isnan(cell):
             return ""
-        if abs(cell) >= _EXACT_BELOW:
+        if math.fabs(cell) >= _EXACT_BELOW:
             return f"{cell:.14E}"  # as a spreadsheet shows it; refused as an id
         return str(int(cell)) if cell == int(cell) else str(cell)
     if isinstance(cell, bytes):

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from gcb.errors import GraphError
+from gcb.graph.columns import counted
 from gcb.graph.formats.files import Options, opening
 from gcb.graph.table import (
     BATCH_ROWS,
@@ -63,12 +64,18 @@ def _layout(path: Path, options: Options) -> _Layout:
 
     def delimiter(line: str) -> str:
         allowed = ",;\t|" if path.suffix.lower() in (".csv", ".tsv") else ",;\t| "
+        sniffer = csv.Sniffer()  # on one line, it takes the first preferred mark that occurs
+        sniffer.preferred = sorted(",;\t|", key=line.count, reverse=True)
         with suppress(csv.Error):
-            return csv.Sniffer().sniff(line, allowed).delimiter
+            return sniffer.sniff(line, allowed).delimiter
         return "\t" if path.suffix.lower() == ".tsv" else ","
 
-    rows = (next(csv.reader([line], delimiter=delimiter(line))) for line in lines)
-    position = header_position(rows, options.columns)
+    def cells(line: str) -> list[str]:
+        separator = delimiter(line)
+        is_comment = separator == " " and line.startswith(("#", "%"))
+        return [] if is_comment else next(csv.reader([line], delimiter=separator))
+
+    position = header_position(map(cells, lines), options.columns)
     if position is None:
         raise GraphError(f"{path.name} is empty. Export it again.")
     return _Layout(path, encoding, delimiter(lines[position]), position)
@@ -152,11 +159,11 @@ def _regular(
             if not "".join(cells).strip():
                 continue
             # The halves of a row that a line break cut in two share one cell.
-            broken = count < width and (count == 1 < width - 1 or previous + count == width + 1)
+            broken = count < width and (count == 1 or previous + count == width + 1)
             if broken or "".join(cells[width:]).strip():
                 raise GraphError(
-                    f"{layout.path.name}, line {line}: {count} cells where the header on line "
-                    f"{layout.lines_above + 1} has {width}, in a row that starts with "
+                    f"{layout.path.name}, line {line}: {counted(count, 'cell')} where the header "
+                    f"on line {layout.lines_above + 1} has {width}, in a row that starts with "
                     f"{cells[0][:30]!r}. Delete the line if it is not data. {_QUOTING}"
                 )
             short_lines += [line] * (count < width)

@@ -19,9 +19,10 @@ class Options:
     encoding: str | None = None
 
     def encoding_of(self, path: Path) -> str:
-        """The given encoding, or else the Unicode one that the file's first bytes declare."""
+        """The one that a byte-order mark declares, else the given one, else UTF-8."""
         with path.open("rb") as file:
-            return self.encoding or json.detect_encoding(file.read(4))
+            declared = json.detect_encoding(file.read(4))
+        return self.encoding or declared if declared == "utf-8" else declared
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,12 @@ def opening(path: Path, kind: str) -> Iterator[None]:
         raise GraphError(
             f'{path.name} is not {error.encoding.upper()} text. Save it as UTF-8 (in Excel, "CSV '
             'UTF-8"), or name its encoding, such as --encoding cp1252 for Western Windows.'
+        ) from error
+    except json.JSONDecodeError as error:
+        near = error.doc[max(error.pos - error.colno + 1, error.pos - 30) :][:50].partition("\n")[0]
+        raise GraphError(
+            f"{path.name}, line {error.lineno}: {near!r} is not valid JSON ({error.msg}). Correct "
+            "or delete it; JSON has no comments and no comma before a closing brace."
         ) from error
     except PermissionError as error:
         raise GraphError(

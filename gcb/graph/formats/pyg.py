@@ -61,7 +61,7 @@ def pyg_tables(data: object, name: str) -> Tables:
     fields = _fields(data, name)
     texts = next((key for key in _TEXTS if key in fields), None)
     sized = [fields[key] for key in (texts, "y", "x") if key in fields]
-    if not sized or not any(map(_holds_strings, fields.values())):
+    if not sized or not any(_holds_strings(fields[key]) for key in fields.keys() - _CLASS_NAMES):
         raise GraphError(
             f"{name} has no raw_texts, only {listed(fields, 20)}. GCB reads the nodes' words, not "
             "feature vectors: set raw_texts to a list with one string for each node."
@@ -81,7 +81,8 @@ def pyg_tables(data: object, name: str) -> Tables:
         elif key not in (*_CLASS_NAMES, "x", "y") and _is_column(value, size):
             role = "text" if key == texts else "id" if key in _IDS else key
             cells = value.tolist() if isinstance(value, torch.Tensor) else list(value)
-            columns[role] = pd.Series(cells, dtype=object)
+            if role != "text" or key == texts:
+                columns[role] = pd.Series(cells, dtype=object)
     if "y" in fields:
         columns["label"] = pd.Series(_labels(fields, name), dtype=object)
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -71,7 +72,9 @@ def _frame_table(name: str, frame: pd.DataFrame, *, numbered: bool = False) -> T
     """The index counts as a column, unless it only numbers the rows and that is not asked for."""
     if not isinstance(frame, pd.DataFrame):
         raise GraphError(f"The {name} must be a pandas DataFrame, not a {type(frame).__name__}.")
-    unnamed = frame.index.names == [None]
-    if numbered or not (unnamed and pd.api.types.is_integer_dtype(frame.index.dtype)):
-        frame = frame.reset_index(drop=any(n in frame.columns for n in frame.index.names))
-    return table_of(name, frame)
+    numbers = frame.index.names == [None] and pd.api.types.is_integer_dtype(frame.index.dtype)
+    only_counts = numbers and frame.index.equals(pd.RangeIndex(len(frame)))
+    if (only_counts and not numbered) or any(n in frame.columns for n in frame.index.names):
+        return table_of(name, frame)
+    table = table_of(name, frame.reset_index(allow_duplicates=True))
+    return table if numbers else replace(table, index_column=table.columns[0])

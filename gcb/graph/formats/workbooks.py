@@ -35,12 +35,18 @@ def sheets_of(path: Path, options: Options) -> list[Sheet]:
 
 def _read_sheet(path: Path, title: str, name: str, options: Options, most: int) -> Table:
     with opening(path, _KIND), CalamineWorkbook.from_path(path) as workbook:
-        sheet = workbook.get_sheet_by_name(title)
-        above = sheet.start[0] if sheet.start else 0
+        knows_merges = path.suffix.lower() != ".ods"
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=knows_merges)
+        above, left = sheet.start or (0, 0)
         rows = sheet.to_python(nrows=min(most + HEADER_SEARCH_ROWS, sheet.height))
     position = header_position((list(map(cell_text, row)) for row in rows), options.columns)
     if position is None:
         return Table(name, pd.DataFrame())
+    # A cell merged down over several rows, often a label, is stored only in the first of them.
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if knows_merges else ():
+        if top - above > position and 0 <= column - left < len(rows[0]):
+            for row in rows[top - above + 1 : bottom - above + 1]:
+                row[column - left] = rows[top - above][column - left]
     header, body = tuple(map(cell_text, rows[position])), rows[position + 1 :][:most]
     first = above + position + 2
     index = pd.RangeIndex(first, first + len(body))
