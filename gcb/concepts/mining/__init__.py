@@ -13,7 +13,7 @@ from gcb.graph.language import by_language, even_sample
 
 _GRAMMARS: dict[str, type[Grammar]] = {"en": English, "de": German, "fr": Romance, "es": Romance}
 _DOCUMENTS = 25_000
-_CHARACTERS = 3_500_000
+_BYTES = 3_300_000  # a Chinese character takes three, and is as slow to read as three letters
 _EXCERPT = 4000  # characters of one document
 
 
@@ -38,4 +38,5 @@ def _mine(texts: Sequence[str], language: str) -> list[str]:
 
 def _sample(documents: Sequence[str]) -> list[str]:
     texts = list(dict.fromkeys(text[:_EXCERPT] for text in even_sample(documents, _DOCUMENTS)))
-    return even_sample(texts, len(texts) * _CHARACTERS // max(1, sum(map(len, texts))))
+    size = sum(len(text.encode(errors="ignore")) for text in texts)
+    return even_sample(texts, len(texts) * _BYTES // max(1, size))

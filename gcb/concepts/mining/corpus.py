@@ -60,6 +60,17 @@ class Corpus:
         left, right = self._pair_at.take(np.subtract(starts, 2)), self._pair_at.take(ends)
         return len(set(zip(left.tolist(), right.tolist(), strict=True)))
 
+    def hyphenated_elsewhere(self) -> Mask:
+        """The first of two words that the corpus also writes as one: "few shot"."""
+        numbers = {word: number for number, word in enumerate(self.words)}
+        halves = (word.partition("-")[::2] for word in self.words if "-" in word)
+        pairs = [
+            numbers[first] * len(self.words) + numbers[second]
+            for first, second in halves
+            if first in numbers and second in numbers
+        ]
+        return np.isin(self._pair_at, pairs)
+
     def bound_to_next(self, tokens: Mask, share: float, least: int) -> Mask:
         """Those of `tokens` whose word precedes `share` of the next word's uses, `least` times."""
         at = np.flatnonzero(tokens)
@@ -107,6 +118,9 @@ class Corpus:
         styled = np.array([bool(_STYLED.match(form)) for form in self.forms])
         # Capitals are often mere emphasis, so other spellings win with one use in six.
         votes = np.where(styled, telling, 5 * anywhere)
+        plain = np.array([form.islower() for form in self.forms])
+        uses = np.bincount(self.word_of_form, anywhere)[self.word_of_form]
+        votes[~styled & ~plain & (3 * anywhere < uses)] = 0  # one author's "DeNoising"
         spellings: list[str | None] = [None] * len(self.words)
         for form in np.argsort(votes, kind="stable")[np.count_nonzero(votes == 0) :].tolist():
             spellings[self.word_of_form[form]] = self.forms[form]

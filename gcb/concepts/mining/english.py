@@ -8,16 +8,17 @@ import numpy as np
 
 from gcb.concepts.mining.corpus import Corpus, Mask, after, before
 from gcb.concepts.mining.grammar import Grammar, Span, Standing, Words
-from gcb.concepts.mining.lexicon import Entry, Kind, dictionary_spelling, look_up
+from gcb.concepts.mining.lexicon import Entry, Kind, dictionary_spelling, is_proper, look_up
 from gcb.concepts.mining.wordlists import general_frequencies, word_classes
 
 # Over one letter a token: Adjective, Participle, Noun, plural S. A plural ends its phrase.
 _CHUNK = re.compile(rb"P?[AN]*[NS]")
 _LETTERS = np.frombuffer(b".APNNS", np.uint8)  # by Kind
-_ACRONYM = re.compile(r"[A-Z0-9+#]{2,5}s?")
+_ACRONYM = re.compile(r"(?![IVX]+$)[A-Z0-9+#]{2,5}s?")  # "Louis XIV" is a name
 _LONGEST = 4  # words
 _PRIOR_WEIGHT = 2  # the dictionary's opinion counts as this many occurrences
 _FIXED = 0.35  # share of a word's uses that follow the same adjective
+_FRAGMENT = 0.7  # share of a phrase's uses that follow one and the same word
 _COMMON_USES, _COMMON_SHARE = 3, 0.3  # this many uses in lower case show that it is not a name
 _WIDESPREAD = 6  # documents that must use a name
 _PLACE = 0.25  # share of a name's uses that follow "in" or "the", as a person's do not
@@ -44,6 +45,8 @@ class English(Grammar):
         self.qualified = after(
             corpus.among(classes["praise"] | classes["vague"] | classes["pointers"])
         )
+        self.opener = corpus.among(classes["determiners"] | classes["prepositions"] | {"to", ","})
+        self.opener |= corpus.sentence_end
         self.placed = after(corpus.among(classes["places"]))
         acronym = np.array([bool(_ACRONYM.fullmatch(form)) for form in corpus.forms])
         self.name_like = corpus.capital & ~acronym[corpus.form_at]
@@ -92,7 +95,8 @@ class English(Grammar):
         # A noun before an adjective or a possessive is usually the start of something longer.
         bad_end = ((kinds == Kind.ADJECTIVE) | self.possessive).tolist()
         joins = corpus.spread(word in "-/'" or word[0].isdigit() for word in corpus.words)
-        continued = after(joins).tolist()  # "4th century BC"
+        joins |= corpus.hyphenated_elsewhere() & ~self.opener
+        continued = after(joins).tolist()  # "4th century BC", "few shot learning"
         for chunk in _CHUNK.finditer(_LETTERS[kinds].tobytes()):
             start, end = chunk.span()
             for first in range(max(start, end - _LONGEST), end):
@@ -108,7 +112,7 @@ class English(Grammar):
         head = lemmas[-1]
         if head in self.classes["boilerplate"] or head in lemmas[:-1]:
             return None
-        if len(lemmas) == 1 and head in self.classes["light"]:
+        if head in self.classes["light"] and self.classes["vague"].issuperset(lemmas[:-1]):
             return None
         return (
             None if "-".join(lemmas) in self.classes["stock"] else "".join(lemmas).replace("-", "")
@@ -125,6 +129,9 @@ class English(Grammar):
         words = [self.spelling(token) for token in range(*usual[0])]
         if len(phrase) == 1 and not self._stands_alone(phrase[0], words[0], lenient=lenient):
             return None
+        leaders = Counter(corpus.word_at[at - 1] for at, _ in spans if not self.opener[at - 1])
+        if not lenient and max(leaders.values(), default=0) >= max(3, _FRAGMENT * len(spans)):
+            return None  # "(answer) set programming"
         heads = np.array([end - 1 for _, end in spans])
         common = np.count_nonzero(~self.name_like[heads])
         running = [span for span in usual if corpus.telling_case[span[0]]]
@@ -149,9 +156,14 @@ class English(Grammar):
         return any(self.name_like[at] and self.spelling(at).islower() for at in range(*span))
 
     def spelling(self, token: int) -> str:
+        word = int(self.corpus.word_at[token])
         spelling = super().spelling(token)
-        ordinary = self.entries[self.corpus.word_at[token]].known or "-" in spelling
-        return dictionary_spelling(spelling) if ordinary and not self.prose else spelling
+        if self.prose or (
+            spelling.istitle() and is_proper(spelling) and self.corpus.spellings[word]
+        ):
+            return spelling
+        # Among headings, a stray capital is more likely Title Case that went unnoticed.
+        return dictionary_spelling(spelling)
 
     def preference(self, span: Span) -> int:
         """Topics are usually named in the plural. Text without capitals often lacks hyphens too."""

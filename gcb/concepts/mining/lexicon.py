@@ -1,5 +1,6 @@
 """What an English word can be, from a dictionary and from how common its inflections are."""
 
+import re
 from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
@@ -12,7 +13,9 @@ _CLOSED = (
 )  # fmt: skip
 _ADJECTIVE_ENDINGS = ("al", "ic", "ive", "ous", "able", "ible", "less", "ful", "ian", "ar", "ish")
 _PREFIXES = ("Anti", "Co", "Inter", "Meta", "Multi", "Non", "Pre", "Re", "Semi", "Sub")
-_JARGON_ENDINGS = ("ing", "ion", "ed", "er", "al", "ic", "ive", "ble", "ity", "nce", "ent", "s")
+_JARGON = re.compile(
+    r"^(Bi|Hyper|Multi|Non|Semi|Sub|Un)....|(ing|ion|ed|er|al|ar|ic|ive|ble|ity|ogy|nce|ent|s)$"
+)
 
 
 class Kind(IntEnum):
@@ -60,6 +63,13 @@ def look_up(word: str) -> Entry:
     return Entry(kind, lemma, prior, True, "ADJ" in lemmas)
 
 
+def is_proper(word: str) -> bool:
+    """Whether the dictionary has the word with a capital, perhaps as well as without."""
+    import lemminflect
+
+    return bool(lemminflect.getAllLemmas(word, "PROPN"))
+
+
 def dictionary_spelling(form: str) -> str:
     """For a word seen only in headings: "SQL" and "Markov" keep their capitals, not "Graph"."""
     import lemminflect
@@ -70,10 +80,16 @@ def dictionary_spelling(form: str) -> str:
         )
         if ordinary and not (part.isupper() and len(part) <= 3):
             return part.lower()
-        jargon = part[1:].islower() and part.endswith(_JARGON_ENDINGS)
-        return part.lower() if jargon and not lemminflect.getAllLemmas(part, "PROPN") else part
+        jargon = part[1:].islower() and _JARGON.search(part) and not is_proper(part)
+        return part.lower() if jargon else part
 
-    return "-".join(map(spelled, form.split("-")))
+    parts = [spelled(part) for part in form.split("-")]
+    if parts[-1].istitle():  # "Reed-Solomon"
+        return form if len(parts) > 1 else parts[0]
+    # "Spatio-temporal", but "Markov-based"
+    return "-".join(
+        part.lower() if part[1:].islower() and not is_proper(part) else part for part in parts
+    )
 
 
 @cache
@@ -101,6 +117,8 @@ def _guess(word: str) -> Entry:
         return Entry(Kind.OTHER, word)
     if len(word) > 5 and word.endswith("ed"):
         return Entry(Kind.PARTICIPLE, word)
+    if len(word) > 7 and word.endswith("ing"):
+        return Entry(Kind.GERUND, word)
     if len(word) > 5 and word.endswith(_ADJECTIVE_ENDINGS):
         return Entry(Kind.ADJECTIVE, word)
     frequencies = general_frequencies("en")
