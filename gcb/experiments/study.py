@@ -40,7 +40,7 @@ class Study:
 
 
 def run_study(
-    graphs: Sequence[Graph],
+    graphs: Graph | Sequence[Graph],
     folder: str | Path,
     *,
     parts: str | Sequence[str] = PARTS,
@@ -52,6 +52,7 @@ def run_study(
     text_encoder: TextEncoder | None = None,
 ) -> Study:
     """Measure the cells that `folder` lacks. `gcb.views.study_files` writes the outputs."""
+    graphs = [graphs] if isinstance(graphs, Graph) else graphs
     runs = runs_of(parts, methods_of(methods, balanced=balanced))
     require_positive(seeds=seeds, workers=workers, graphs=len(graphs))
     for graph in graphs:

@@ -34,6 +34,12 @@ class Table:
     rows: dict[str, list[Cell | None]]
     notes: list[str]
 
+    @property
+    def span(self) -> tuple[float, float]:
+        """At least 5 points wide, so that a heat map does not make a pattern of noise."""
+        means = [cell.mean for cells in self.rows.values() for cell in cells if cell is not None]
+        return min(*means, max(means) - 5), max(means)
+
 
 def distinct(values: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(values))
