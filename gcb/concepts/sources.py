@@ -55,13 +55,13 @@ class Listed:
             text = content.decode(json.detect_encoding(content))  # by its byte-order mark
         except UnicodeDecodeError:
             raise ConceptError(
-                f"{name} is not UTF-8 text. Save it as plain text or CSV in UTF-8, one phrase a line."
+                f"{name} is not UTF-8 text. Save it as text or CSV in UTF-8, one phrase a line."
             ) from None
         return cls.from_text(text, name)
 
     @classmethod
     def from_text(cls, text: str, name: str = "The list") -> Self:
-        """Blank lines, `# comments`, a column heading, bullets, numbering and quotes are dropped."""
+        """Drops blank lines, `# comments`, a column heading, bullets, numbering and quotes."""
         if text.startswith("{\\rtf") or "\0" in text:
             raise ConceptError(f"{name} is not plain text. Save it as .txt, one phrase a line.")
         lines = [line.strip(" ,;\t") for line in unicodedata.normalize("NFC", text).splitlines()]
@@ -72,8 +72,8 @@ class Listed:
         several = [line for line in lines if _SEPARATOR.search(_QUOTED.sub("", line))]
         if 2 * len(several) > len(lines):
             raise ConceptError(
-                f"{name} has several entries on a line, as in {several[0][:60]!r}. Put one phrase on "
-                "each line, in double quotes if the comma belongs to it."
+                f"{name} has several entries on a line, as in {several[0][:60]!r}. Put one phrase "
+                "on each line, in double quotes if the comma belongs to it."
             )
         listed = cls([_unquoted(line) for line in lines])
         if not listed.propose_all():

@@ -26,12 +26,15 @@ Marks = NDArray[np.int64]
 _FORMAT = "gcb-encoder-1"
 _SEEN = "provenance.seen"
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_ASCII_NON_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _TELLING_LENGTH = 60  # a shorter text, like "No description", names a node only with its title
 
 
 def _mark(text: str) -> int:
-    letters = _NOT_A_LETTER.sub("", text.casefold())
-    digest = hashlib.blake2b(letters.encode(), digest_size=8).digest()
+    letters = text.casefold().encode().translate(None, _ASCII_NON_LETTERS)
+    if not letters.isascii():  # the pattern alone would do, at ten times the cost
+        letters = _NOT_A_LETTER.sub("", letters.decode()).encode()
+    digest = hashlib.blake2b(letters, digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True) if letters else 0
 
 

@@ -2,13 +2,11 @@
 
 import re
 
-import jiter
-
 from gcb.concepts.filters import MAX_TOKENS
 from gcb.concepts.sources import LIST_MARKER
 
 _THOUGHTS = re.compile(r"<think>.*?(</think>|\Z)", re.DOTALL)
-_JSON_START = re.compile(r'\{\s*"|\[\s*["{]')
+_JSON_START = re.compile(r"""\{\s*["']|\[\s*["'{]""")
 _LIST_KEY = re.compile(r"concept|keyword|theme", re.IGNORECASE)
 _HEADING = re.compile(r"\b(concepts|keywords|themes)\b[^:]*(:|$)", re.IGNORECASE)
 _GLOSS = re.compile(r":\s|：|\s[-–—]\s|\s\(")
@@ -19,10 +17,11 @@ _DECORATION = " \t*_`\"'“”‘’.,;:。"
 def concepts_in(answer: str, *, cut_off: bool = False) -> list[str]:
     """The phrases of a JSON answer or of a written list; none for prose or a refusal.
 
-    Of an answer that was `cut_off`, the items that were finished are kept.
+    Of an answer that was `cut_off`, the last item is dropped, since it may be unfinished.
     """
     answer = _THOUGHTS.sub("", answer)
-    items = _from_json(answer) or _from_lines(answer, cut_off)
+    start = _JSON_START.search(answer)
+    items = _from_json(answer[start.start() :], cut_off) if start else _from_lines(answer, cut_off)
     phrases: dict[str, str] = {}
     for item in items:
         phrase = " ".join(_GLOSS.split(item.replace("**", ""))[0].split()).strip(_DECORATION)
@@ -32,20 +31,21 @@ def concepts_in(answer: str, *, cut_off: bool = False) -> list[str]:
     return list(phrases.values())
 
 
-def _from_json(answer: str) -> list[str]:
-    start = _JSON_START.search(answer)
-    if start is None:
-        return []
+def _from_json(text: str, cut_off: bool) -> list[str]:
+    import json_repair
+
     try:
-        # Partial mode stops at a closing fence, and leaves out a string that never ends.
-        value = jiter.from_json(answer[start.start() :].encode(), partial_mode=True)
-    except ValueError:
+        items = _strings(json_repair.loads(text.partition("```")[0]))
+    except (ValueError, RecursionError):
         return []
-    return _strings(value)
+    return items[:-1] if cut_off else items
 
 
 def _strings(value: object) -> list[str]:
     if isinstance(value, list):
+        # Several JSON values in a row arrive as a list of them.
+        if nested := [name for item in value if _is_whole_answer(item) for name in _strings(item)]:
+            return nested
         names = (_name_of(item) if isinstance(item, dict) else item for item in value)
         return [name for name in names if isinstance(name, str)]
     if not isinstance(value, dict):
@@ -53,12 +53,22 @@ def _strings(value: object) -> list[str]:
     named = [part for key, part in value.items() if _LIST_KEY.search(key)]
     if named and isinstance(named[0], str):
         return _SEPARATOR.split(named[0])
+    if named and isinstance(named[0], dict) and not _holds_list(named[0]):
+        return list(named[0])  # {"a concept": "its explanation"}
     others = [part for key, part in value.items() if key.casefold() != "summary"]
     return [name for part in named or others for name in _strings(part)]
 
 
+def _holds_list(value: object) -> bool:
+    return isinstance(value, dict) and any(isinstance(part, list) for part in value.values())
+
+
+def _is_whole_answer(value: object) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("concepts"), list)
+
+
 def _name_of(item: dict[str, object]) -> object:
-    keys = [key for key in item if _LIST_KEY.search(key) or key == "name"] or list(item)
+    keys = [key for key in item if key.casefold() in ("name", "concept", "keyword")] or list(item)
     return item[keys[0]] if keys else None
 
 
