@@ -20,10 +20,11 @@ def fit_linear(
     penalty: float,
     *,
     nonnegative: bool,
+    lasso: float = 0.0,
     start: Predictor | None = None,
     steps: int = 100,
 ) -> Predictor:
-    """Minimise cross-entropy plus penalty · ‖W‖² / 2.
+    """Minimise cross-entropy plus penalty · ‖W‖² / 2 plus, for weights ≥ 0, lasso · ΣW.
 
     inputs: (nodes, features). targets: (nodes, classes), each row scaled by the node's weight.
     """
@@ -36,13 +37,15 @@ def fit_linear(
     decay = torch.full_like(design[0], penalty)
     decay[-1] = 0
     curvature = node_weights @ design.square() * 0.3 / len(targets) + decay
-    pull = targets @ design
+    toll = torch.full_like(decay, lasso)
+    toll[-1] = 0
+    pull = targets @ design - toll
 
     # Classes run along the first axis: a softmax over a short last axis is several times slower.
     def loss_and_gradient(parameters: Tensor) -> tuple[float, Tensor]:
         log_probabilities = (parameters @ design.T).log_softmax(dim=0)
         shrinkage = decay * parameters
-        loss = (shrinkage * parameters).sum() / 2 - (targets * log_probabilities).sum()
+        loss = ((shrinkage / 2 + toll) * parameters).sum() - (targets * log_probabilities).sum()
         # The clamp keeps subnormal numbers, which stall the processor, out of the product.
         expected = log_probabilities.clamp_(min=-30).exp_().mul_(node_weights)
         return float(loss), expected @ design - pull + shrinkage

@@ -8,22 +8,26 @@ from torch import Tensor
 from gcb import progress
 from gcb.bottleneck.examples import example_rows, examples_of
 from gcb.bottleneck.predictor import Predictor
-from gcb.bottleneck.pretrained import ready_encoders, source_notes
+from gcb.bottleneck.pretrained import ready_encoders
 from gcb.bottleneck.recipes import Recipe
 from gcb.bottleneck.space import ConceptSpace, Positions
-from gcb.bottleneck.teacher import teacher_score
+from gcb.bottleneck.substitutions import source_notes
+from gcb.bottleneck.teacher import teacher_loss
 from gcb.bottleneck.trainer import Trainer
 from gcb.concepts.mining import mine_phrases
 from gcb.concepts.phrases import Phrases
 from gcb.concepts.sources import ConceptSource
 from gcb.encoders.decoupled import DecoupledGCN
-from gcb.encoders.graph_encoder import Encoding
+from gcb.encoders.graph_encoder import Encoding, GraphEncoder
 from gcb.encoders.text import TextEncoder
 from gcb.errors import ConceptError
-from gcb.graph.graph import Graph, Part
+from gcb.graph.graph import Graph, Part, Rows
 from gcb.graph.splits import training_view, visible_rows
 
-_OWN_WEIGHTS = (0.5, 0.25, 0.75, 0.0, 1.0)  # ties go to the first
+# The first whose loss is near enough to the lowest wins. The order favours neighbours, because
+# a node has more of them when it is predicted than validation shows with the test nodes hidden.
+_OWN_WEIGHTS, _NEAR_ENOUGH = (0.25, 0.0, 0.5, 0.75, 1.0), 0.07
+_UNVALIDATED_OWN_WEIGHT = 0.5
 _REFERENCE_PHRASES = 512
 
 
@@ -67,14 +71,16 @@ def prepare(
         raise ConceptError("The texts hold no phrases to use as concepts; check the text column.")
     mined = Phrases.embed(names, text_encoder)
     with progress.stage("Reading the neighbours"):
-        ready = ready_encoders(recipe, view, features, mined, text_encoder, seed)
-        encoder = ready.encoder
+        ready = ready_encoders(recipe, view, features, mined, text_encoder, seed, graph=graph)
+        encoder, rows = ready.encoder, example_rows(view, seed)
         if isinstance(encoder, DecoupledGCN):
-            encoder = _with_best_own_weight(encoder, view, features, seed)
+            encoder, encoding = _with_best_own_weight(encoder, view, features, rows)
+        else:
+            encoding = _encoding(encoder, view, features, rows)
         reference = mined.vectors[:: -(-len(mined) // _REFERENCE_PHRASES)].clone()
         space = ConceptSpace(encoder, reference, recipe.floor_quantile, ready.text_only)
         class_names = Phrases.embed(view.classes, text_encoder)
-        trainer = _trainer(view, features, space, class_names, recipe, seed)
+        trainer = Trainer(examples_of(view, rows, space.place(encoding)), class_names, recipe, seed)
     return Preparation(view, mined, space, trainer, ready.notes)
 
 
@@ -90,7 +96,19 @@ def fit_bottleneck(
 ) -> Bottleneck:
     """The whole pipeline. Without a `source`, the candidates are the mined phrases."""
     prepared = prepare(graph, features, text_encoder, recipe, seed)
+    return fit_prepared(prepared, text_encoder, count=count, source=source)
+
+
+def fit_prepared(
+    prepared: Preparation,
+    text_encoder: TextEncoder,
+    *,
+    count: int | None = None,
+    source: ConceptSource | None = None,
+) -> Bottleneck:
+    """The stages after `prepare`, which several counts or sources can share."""
     trainer = prepared.trainer
+    recipe, seed = trainer.recipe, trainer.seed
     proposed = prepared.mined
     if source is not None:
         proposed = Phrases.embed(source.propose(prepared.view, seed), text_encoder)
@@ -115,43 +133,45 @@ def fit_bottleneck(
 def trainer_of(bottleneck: Bottleneck, graph: Graph, features: Tensor) -> Trainer:
     """The trainer that fitted `bottleneck`, made again for edits. It needs no text encoder."""
     view, features = _visible(graph, features)
-    return _trainer(
-        view, features, bottleneck.space, bottleneck.class_names, bottleneck.recipe, bottleneck.seed
-    )
+    space, rows = bottleneck.space, example_rows(view, bottleneck.seed)
+    examples = examples_of(view, rows, space.place(_encoding(space.encoder, view, features, rows)))
+    return Trainer(examples, bottleneck.class_names, bottleneck.recipe, bottleneck.seed)
 
 
 def _visible(graph: Graph, features: Tensor) -> tuple[Graph, Tensor]:
     return training_view(graph), features[torch.from_numpy(visible_rows(graph))]
 
 
-def _trainer(
-    view: Graph,
-    features: Tensor,
-    space: ConceptSpace,
-    class_names: Phrases,
-    recipe: Recipe,
-    seed: int,
-) -> Trainer:
-    rows = example_rows(view, seed)
-    vectors = space.encoder(features, view.adjacency, view.degrees).vectors[torch.from_numpy(rows)]
-    return Trainer(
-        examples_of(view, rows, space.place(Encoding(vectors))), class_names, recipe, seed
-    )
+def _own_and_spread(
+    encoder: DecoupledGCN, view: Graph, features: Tensor, rows: Rows
+) -> tuple[Tensor, Tensor]:
+    own = encoder.per_node(features)
+    return own[rows], encoder.spread(own, view.adjacency, view.degrees, rows)
+
+
+def _encoding(encoder: GraphEncoder, view: Graph, features: Tensor, rows: Rows) -> Encoding:
+    if isinstance(encoder, DecoupledGCN):
+        return encoder.blend(*_own_and_spread(encoder, view, features, rows))
+    return Encoding(encoder(features, view.adjacency, view.degrees).vectors[rows])
 
 
 def _with_best_own_weight(
-    encoder: DecoupledGCN, view: Graph, features: Tensor, seed: int
-) -> DecoupledGCN:
+    encoder: DecoupledGCN, view: Graph, features: Tensor, rows: Rows
+) -> tuple[DecoupledGCN, Encoding]:
+    """The encoder, and its encoding of the `example_rows`."""
+    parts = _own_and_spread(encoder, view, features, rows)
+
+    def loss_with(own_weight: float) -> float:
+        vectors = encoder.with_own_weight(own_weight).blend(*parts).vectors
+        return teacher_loss(examples_of(view, rows, Positions(vectors, None)))
+
     if not len(view.edges):
-        return encoder.with_own_weight(1.0)
-    if not len(view.labelled_rows(Part.VALIDATION)):
-        return encoder.with_own_weight(_OWN_WEIGHTS[0])
-    rows = example_rows(view, seed)
-    own = encoder.per_node(features)
-    own, spread = own[rows], encoder.spread(own, view.adjacency, view.degrees)[rows]
-
-    def validation_score(option: DecoupledGCN) -> float:
-        positions = Positions(option.blend(own, spread).vectors, None)
-        return teacher_score(examples_of(view, rows, positions))
-
-    return max(map(encoder.with_own_weight, _OWN_WEIGHTS), key=validation_score)
+        best = 1.0
+    elif not len(view.labelled_rows(Part.VALIDATION)):
+        best = _UNVALIDATED_OWN_WEIGHT
+    else:
+        losses = {own_weight: loss_with(own_weight) for own_weight in _OWN_WEIGHTS}
+        bar = (1 + _NEAR_ENOUGH) * min(losses.values())
+        best = next(own_weight for own_weight, loss in losses.items() if loss <= bar)
+    encoder = encoder.with_own_weight(best)
+    return encoder, encoder.blend(*parts)

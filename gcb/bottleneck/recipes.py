@@ -12,7 +12,7 @@ class Recipe:
     graph_encoder: str  # a `GraphEncoder.kind`
     floor_quantile: float | None  # None: an activation is the plain cosine
     shortlist: int  # candidates that enter selection
-    selection: Literal["pruning", "gates"]
+    selection: Literal["greedy", "gates"]
     predictor: Literal["linear", "mlp"]
     concepts_per_class: int  # K is the larger of 30 and this times the classes
     # Where the graph encoder's weights come from: "none" (its start), "shipped", "own" (pretrained
@@ -24,7 +24,7 @@ class Recipe:
 
 
 RECIPES = {
-    "default": Recipe("default", "decoupled", 0.7, 300, "pruning", "linear", 4),
+    "default": Recipe("default", "decoupled", 0.7, 300, "greedy", "linear", 4),
     "paper": Recipe("paper", "gcn", None, 100, "gates", "mlp", 0, "shipped"),
 }
 

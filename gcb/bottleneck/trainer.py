@@ -4,19 +4,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import torch
 from torch import Tensor
+from torch.nn.functional import one_hot
 
 from gcb.bottleneck.calibration import calibrated
 from gcb.bottleneck.examples import Examples
 from gcb.bottleneck.linear import fit_linear
 from gcb.bottleneck.predictor import Predictor
-from gcb.bottleneck.pruning import PENALTY, prune
 from gcb.bottleneck.recipes import Recipe
+from gcb.bottleneck.selection import rank_greedily
 from gcb.bottleneck.teacher import teacher_targets
-from gcb.concepts.filters import admissible, distinct
+from gcb.concepts.filters import admissible, distinct, without_class_words
 from gcb.concepts.phrases import Phrases
-from gcb.concepts.scores import best_first, class_means, discriminative_scores
+from gcb.concepts.scores import best_first, discriminative_scores, soft_class_means
 from gcb.errors import ConceptError
+
+_ROOM, _TAUGHT_ROOM = 2, 5  # the shortlist holds at least this many candidates for each concept
+_PHRASE_BLOCK = 128
+_PENALTY, _LASSO = 5e-7, 2e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,29 +38,41 @@ class Trainer:
     def targets(self) -> Tensor:
         return teacher_targets(self.examples)
 
+    @property
+    def _is_taught(self) -> bool:
+        return self.recipe.selection == "greedy"
+
     def shortlist(self, proposed: Phrases, count: int) -> Phrases:
         """The filtered candidates that enter selection, enough to choose `count` concepts from."""
         allowed = admissible(proposed, self.class_names)
+        if self._is_taught:
+            allowed = without_class_words(allowed, self.class_names)
         if not len(allowed):
             raise ConceptError(
                 "No candidate concept is left: each is over 10 words long or only names a class. "
                 "Give short phrases that say what the classes are about."
             )
-        examples = self.examples
-        activations = examples.positions.take(examples.train).activations(allowed.vectors)
-        means = class_means(activations, examples.train_labels, examples.classes)
-        order = best_first(discriminative_scores(means))
-        return distinct(allowed, order, max(self.recipe.shortlist, 2 * count))
+        positions = self.examples.positions
+        if self._is_taught:
+            membership, room = self.targets, _TAUGHT_ROOM
+        else:
+            positions, room = positions.take(self.examples.train), _ROOM
+            membership = one_hot(self.examples.train_labels, self.examples.classes).float()
+        blocks = allowed.vectors.split(_PHRASE_BLOCK)
+        means = [soft_class_means(positions.activations(block), membership) for block in blocks]
+        order = best_first(discriminative_scores(torch.cat(means, dim=1)))
+        return distinct(allowed, order, max(self.recipe.shortlist, room * count))
 
     def select(self, candidates: Phrases, counts: Sequence[int]) -> Iterator[Phrases]:
         """The concepts for each of the descending `counts`; work is shared between them."""
         activations = self.examples.positions.activations(candidates.vectors)
-        if self.recipe.selection == "gates":
+        if self._is_taught:
+            ranking = rank_greedily(activations, candidates.vectors, self.targets, max(counts))
+        else:
             from gcb.bottleneck.gates import rank_by_gates
 
             ranking = rank_by_gates(activations, self.examples, self.seed)
-            return (candidates.take(ranking[:count]) for count in counts)
-        return map(candidates.take, prune(activations, self.targets, counts))
+        return (candidates.take(ranking[:count]) for count in counts)
 
     def fit(self, concepts: Phrases) -> Predictor:
         """A calibrated predictor for exactly these concepts, with every gate open."""
@@ -65,5 +83,7 @@ class Trainer:
 
             predictor = fit_mlp(activations, examples, self.seed)
         else:
-            predictor = fit_linear(activations, self.targets, PENALTY, nonnegative=True)
+            predictor = fit_linear(
+                activations, self.targets, _PENALTY, nonnegative=True, lasso=_LASSO
+            )
         return calibrated(predictor, activations[examples.validation], examples.validation_labels)

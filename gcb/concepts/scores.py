@@ -9,8 +9,12 @@ def class_means(activations: Tensor, labels: Tensor, classes: int) -> Tensor:
 
     activations: (nodes, concepts). Returns (classes, concepts).
     """
-    sums = activations.new_zeros(classes, activations.shape[1]).index_add_(0, labels, activations)
-    return sums / torch.bincount(labels, minlength=classes).clamp(min=1)[:, None]
+    return soft_class_means(activations, torch.eye(classes)[labels])
+
+
+def soft_class_means(activations: Tensor, membership: Tensor) -> Tensor:
+    """Equation 7 where a node belongs to each class in part. membership: (nodes, classes)."""
+    return (membership / membership.sum(dim=0).clamp(min=1e-12)).T @ activations
 
 
 def discriminative_scores(means: Tensor) -> Tensor:

@@ -15,6 +15,7 @@ from gcb.graph.graph import Rows
 
 _HIDDEN = 64
 _BLOCK = 32_768
+_COLUMNS = 96
 
 
 def _inverse_norm(vectors: Tensor) -> Tensor:
@@ -50,10 +51,20 @@ class DecoupledGCN(GraphEncoder):
             own[start : start + _BLOCK] = block + self.up(nn.functional.gelu(self.down(block)))
         return own
 
-    def spread(self, own: Tensor, adjacency: csr_array, degrees: Rows) -> Tensor:
-        """P²h."""
-        step = sparse_tensor(gcn_normalised(adjacency, degrees)).to(own.device)
-        return step @ (step @ own)
+    def spread(
+        self, own: Tensor, adjacency: csr_array, degrees: Rows, rows: Rows | None = None
+    ) -> Tensor:
+        """P²h, of all nodes or only of `rows`."""
+        normalised = gcn_normalised(adjacency, degrees)
+        first = sparse_tensor(normalised).to(own.device)
+        second = first if rows is None else sparse_tensor(normalised[rows]).to(own.device)
+        if len(own) <= _BLOCK:
+            return second @ (first @ own)
+        spread = own.new_empty(len(second), self.width)
+        for start in range(0, self.width, _COLUMNS):  # the first hop is never held whole
+            columns = slice(start, start + _COLUMNS)
+            spread[:, columns] = second @ (first @ own[:, columns].contiguous())
+        return spread
 
     def blend(self, own: Tensor, spread: Tensor) -> Encoding:
         own_scale = self.own_weight * _inverse_norm(own)
@@ -65,4 +76,11 @@ class DecoupledGCN(GraphEncoder):
 
     def forward(self, features: Tensor, adjacency: csr_array, degrees: Rows) -> Encoding:
         own = self.per_node(features)
-        return self.blend(own, self.spread(own, adjacency, degrees))
+        spread = self.spread(own, adjacency, degrees)
+        if len(own) <= _BLOCK or own.requires_grad:
+            return self.blend(own, spread)
+        mix = own.new_empty(len(own), 2)
+        for start in range(0, len(own), _BLOCK):  # in place, to hold two large arrays and not three
+            block = slice(start, start + _BLOCK)
+            spread[block], mix[block] = self.blend(own[block], spread[block])  # type: ignore[assignment]
+        return Encoding(spread, mix)
