@@ -18,7 +18,7 @@ function fill(slot, html) {
   const opened = [...slot.querySelectorAll("details[open]")].map((details) => details.id);
   slot.innerHTML = slot.html = html;
   opened.forEach((id) => slot.querySelector(`#${id}`)?.setAttribute("open", ""));
-  const text = slot.querySelector(".text"), best = text?.querySelector("mark");
+  const text = slot.querySelector(".prose"), best = text?.querySelector("mark");
   if (best) text.scrollTop = best.offsetTop - text.clientHeight / 3;
   if (focused) slot.querySelector(focused)?.focus({preventScroll: true});
 }

@@ -14,11 +14,12 @@ from gcb.bottleneck.metrics import Score
 from gcb.bottleneck.reader import require_readable
 from gcb.errors import ModelError
 from gcb.experiments.leakage_curves import Leakage
-from gcb.explain import edits, overview, profiles
+from gcb.explain import edits, overview
 from gcb.explain.cases import Case, starting_cases
 from gcb.explain.edits import Edit
 from gcb.explain.keywords import alignment_with_keywords
 from gcb.explain.measures import Measures, measure
+from gcb.explain.profiles import Preview, Profile, preview, profiles
 from gcb.explain.scenario import Scenario
 from gcb.graph.graph import Graph
 from gcb.graph.joining import joined, links_to_stored
@@ -122,18 +123,18 @@ class Model:
         return overview.selection_frame(self.classifier, rows)
 
     @cached_property
-    def profiles(self) -> list[profiles.Profile]:
+    def profiles(self) -> list[Profile]:
         """Of the concepts, in their order."""
-        return profiles.profiles(self.classifier, self.classifier.bottleneck.concepts)
+        return profiles(self.classifier, self.classifier.bottleneck.concepts)
 
     @cached_property
-    def rejected(self) -> "list[profiles.Profile]":
+    def rejected(self) -> list[Profile]:
         """The candidates that training did not choose."""
-        return profiles.profiles(self.classifier, edits.rejected_candidates(self.classifier))
+        return profiles(self.classifier, edits.rejected_candidates(self.classifier))
 
-    def preview(self, phrase: str) -> "profiles.Preview":
+    def preview(self, phrase: str) -> Preview:
         """How any phrase would fire, without adding it."""
-        return profiles.preview(self.classifier, edits.phrase_of(self.classifier, phrase))
+        return preview(self.classifier, edits.phrase_of(self.classifier, phrase))
 
     def set_gate(self, concept: str, gate: float, note: str = "") -> "Model":
         edited = edits.set_gate(self.classifier, concept, gate)

@@ -17,7 +17,7 @@ def render(desk: Desk) -> None:
 @st.fragment
 @guarded()
 def _board(editor: Editor) -> None:
-    surface = Surface("concepts")
+    surface = Surface("concepts", editor.desk)
     surface.handle(editor)
 
     model, phrase, page = editor.desk.model, editor.phrase, macros("concepts")

@@ -29,7 +29,7 @@ def render(desk: Desk) -> None:
 @st.fragment
 @guarded()
 def _board(explorer: Explorer) -> None:
-    surface = Surface("explore")
+    surface = Surface("explore", explorer.desk)
     surface.handle(explorer)
     explorer.remember()
 

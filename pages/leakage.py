@@ -28,7 +28,7 @@ def render(desk: Desk) -> None:
 @st.fragment
 @guarded()
 def _board(checker: Checker) -> None:
-    surface = Surface("leakage")
+    surface = Surface("leakage", checker.desk)
     surface.handle(checker)
 
     model, page = checker.desk.model, macros("leakage")

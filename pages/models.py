@@ -17,7 +17,7 @@ from gcb.views.templates import macros
 def render(desk: Desk) -> None:
     model = desk.model
     with st.container(key="form"):
-        st.header("The open model", anchor=False)
+        st.title("The open model", anchor=False)
         if message := st.session_state.pop("message", None):
             notice(message)
         show(macros("models").about(model))
@@ -40,11 +40,11 @@ def render(desk: Desk) -> None:
             "A model file contains the graph's texts and labels. Share it as you would them."
         )
 
-        st.subheader("Classify new nodes", anchor=False)
+        st.header("Classify new nodes", anchor=False)
         st.caption("They need no labels, and may link to each other or to the model's own nodes.")
         with guarded():
             _predict_new(model)
-        st.subheader("Open a model file", anchor=False)
+        st.header("Open a model file", anchor=False)
         with guarded():
             _receive()
 

@@ -30,7 +30,7 @@ def render(desk: Desk) -> None:
 @st.fragment
 @guarded()
 def _board(surveyor: Surveyor) -> None:
-    surface = Surface("overview")
+    surface = Surface("overview", surveyor.desk)
     surface.handle(surveyor)
 
     desk, selection, page = surveyor.desk, surveyor.selection, macros("overview")

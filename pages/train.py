@@ -27,20 +27,21 @@ _RECIPE_WORDS = {"default": "Default (recommended)", "paper": "As in the paper"}
 
 def render(desk: Desk) -> None:
     with st.container(key="form"):
-        st.header("Train a model", anchor=False)
+        st.title("Train a model", anchor=False)
         if not desk.may_write:
             notice("This server is read-only, so models cannot be trained on it.")
             return
         visitor = desk.visitor
         if visitor.training is not None:
-            _progress(visitor, visitor.training)
+            with st.container(key="progress"):
+                _progress(visitor, visitor.training)
         # The form stays on the page, so a failed or cancelled run loses none of the choices.
         with guarded():
             _form(desk)
 
 
 def _form(desk: Desk) -> None:
-    st.subheader("1. Your graph", anchor=False)
+    st.header("1. Your graph", anchor=False)
     origin = st.radio("Where from", ["Upload files", "A ready data set"], horizontal=True)
     uploads = None
     if origin == "Upload files":
@@ -56,7 +57,7 @@ def _form(desk: Desk) -> None:
     require_trainable(graph)
     given = name_classes(given, graph)
 
-    st.subheader("2. Its concepts", anchor=False)
+    st.header("2. Its concepts", anchor=False)
     request = _choices(desk, graph, TrainingRequest(given, Path()))
     name = st.text_input("Name of the model", shelf.free_name(graph.name), width=320)
     is_busy = desk.visitor.training is not None and not desk.visitor.training.is_over

@@ -43,7 +43,8 @@ def _measures(counts: NDArray[np.int64]) -> NDArray[np.float64]:
     right, true, predicted = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
     seen, present = true + predicted > 0, true > 0
     f1 = (2 * right[seen] / (true + predicted)[seen]).mean()
-    return 100 * np.array([f1, (right[present] / true[present]).mean(), right.sum() / true.sum()])
+    shares = f1, (right[present] / true[present]).mean(), right.sum() / true.sum()
+    return np.array([100 * share for share in shares])
 
 
 def macro_f1(labels: ArrayLike, predictions: ArrayLike) -> float:

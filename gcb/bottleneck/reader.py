@@ -12,9 +12,12 @@ from gcb.graph.splits import visible_rows
 
 def text_encoder_for(graph: Graph, name: str | None = None) -> TextEncoder:
     """The named encoder, or else the one for the language of the nodes that training may see."""
+    documents = [graph.documents[row] for row in visible_rows(graph)]
     if name is not None:
-        return TextEncoder.named(name)
-    if needs_multilingual([graph.documents[row] for row in visible_rows(graph)]):
+        encoder = TextEncoder.named(name)
+        require_readable(encoder, documents)
+        return encoder
+    if needs_multilingual(documents):
         progress.note("Much of the text is not English, so the multilingual encoder reads it.")
         return TextEncoder.named(MULTILINGUAL)
     return TextEncoder.named(ENGLISH)
@@ -23,6 +26,6 @@ def text_encoder_for(graph: Graph, name: str | None = None) -> TextEncoder:
 def require_readable(encoder: TextEncoder, documents: Sequence[str]) -> None:
     if encoder.name == ENGLISH and needs_multilingual(documents):
         raise EncoderError(
-            "This model reads only English, and this text is not English; translate it, or train "
-            f"with --text-encoder {MULTILINGUAL}."
+            "The text encoder reads only English, and this text is not English; translate it, or "
+            f"train with --text-encoder {MULTILINGUAL}."
         )

@@ -2,6 +2,7 @@ from argparse import Namespace
 
 from gcb.commands.arguments import graph_from
 from gcb.encoders.text import TextEncoder
+from gcb.errors import GCBError
 from gcb.experiments.study import run_study
 from gcb.graph.checks import require_trainable
 from gcb.views.study_files import write_study
@@ -24,3 +25,5 @@ def run(options: Namespace) -> None:
     )
     for path in write_study(study, options.output):
         print(path)
+    if study.failures:
+        raise GCBError(f"{len(study.failures)} runs failed, as said above; rerun to retry them.")

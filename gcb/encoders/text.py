@@ -42,6 +42,7 @@ class TextEncoder:
         if Path(name).is_dir():
             folder = Path(name).resolve()
             return cls(str(folder), _folder_revision(folder), "torch")
+        name = name if "/" in name else f"sentence-transformers/{name}"
         tuned = name == ENGLISH and best_device().type == "cpu"
         runtime: RuntimeName = "onnx" if tuned else "torch"
         return cls(name, _snapshot(name, None, runtime, download=True).name, runtime)
@@ -101,8 +102,12 @@ def _folder(encoder: TextEncoder, *, download: bool) -> Path:
     folder = Path(encoder.name)
     if not folder.is_absolute():
         return _snapshot(encoder.name, encoder.revision, encoder.runtime, download=download)
-    if not (folder / "config.json").is_file() or _folder_revision(folder) != encoder.revision:
-        raise EncoderError(f"The text encoder in {folder} is missing or has changed; restore it.")
+    # Merely looking at a Windows network share would contact the host that a model file names.
+    is_there = not folder.drive.startswith("\\") and any(folder.glob("config*.json"))
+    if not is_there or _folder_revision(folder) != encoder.revision:
+        raise EncoderError(
+            f"The text encoder in {folder} is missing, has changed or is not on a local drive."
+        )
     return folder
 
 
@@ -131,16 +136,19 @@ def _snapshot(name: str, revision: str | None, runtime: RuntimeName, *, download
     import huggingface_hub as hub
 
     repository = _ENGLISH_INT8 if runtime == "onnx" else name
-    needed = ONNX_FILES if runtime == "onnx" else ("model.safetensors", "tokenizer_config.json")
+    patterns = list(ONNX_FILES if runtime == "onnx" else _TORCH_FILES)
     try:
-        paths = [hub.try_to_load_from_cache(repository, file, revision=revision) for file in needed]
-        if all(isinstance(path, str) for path in paths):
-            return Path(str(paths[-1])).parent
+        listed = "tokenizer.json" if runtime == "onnx" else "config.json"
+        marker = hub.try_to_load_from_cache(repository, listed, revision=revision)
+        if isinstance(marker, str) and _has_weights(Path(marker).parent, runtime):
+            return Path(marker).parent
         if download:
-            patterns = list(ONNX_FILES if runtime == "onnx" else _TORCH_FILES)
-            return Path(
+            folder = Path(
                 hub.snapshot_download(repository, revision=revision, allow_patterns=patterns)
             )
+            if not _has_weights(folder, runtime):
+                raise EncoderError(f"{name!r} has no safetensors weights; choose another encoder.")
+            return folder
     except (OSError, ValueError) as error:
         raise EncoderError(
             f"The text encoder {repository!r} could not be downloaded from huggingface.co; check "
@@ -150,3 +158,7 @@ def _snapshot(name: str, revision: str | None, runtime: RuntimeName, *, download
         f"This model reads text with {name!r}, which is not on this machine. If you trust it, "
         f"fetch it with: hf download {name} --revision {revision}"
     )
+
+
+def _has_weights(folder: Path, runtime: RuntimeName) -> bool:
+    return any(folder.glob(ONNX_FILES[0] if runtime == "onnx" else "*.safetensors"))

@@ -15,8 +15,8 @@ from gcb import progress
 from gcb.bottleneck.classifier import Classifier
 from gcb.bottleneck.metrics import macro_f1
 from gcb.bottleneck.pipeline import prepare
-from gcb.bottleneck.pretrained import source_notes
 from gcb.bottleneck.recipes import Recipe, recipe_named
+from gcb.bottleneck.substitutions import source_notes
 from gcb.concepts.controls import number_tokens, unrelated_phrases
 from gcb.concepts.phrases import Phrases
 from gcb.encoders.text import TextEncoder

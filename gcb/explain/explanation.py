@@ -101,6 +101,14 @@ class Explanation:
         return self.class_logits.argsort(descending=True, stable=True).tolist()
 
     @cached_property
+    def speaks_for(self) -> list[int]:
+        """Each concept's class here: the predicted one if it gets half of the largest push."""
+        pushes = self.class_contributions
+        most, favoured = pushes.max(dim=1)
+        favoured[pushes[:, self.ranking[0]] >= most / 2] = self.ranking[0]
+        return torch.where(most > 0, favoured, torch.tensor(self.classifier.speaks_for)).tolist()
+
+    @cached_property
     def logits(self) -> dict[str, float]:
         return self._by_class(self.class_logits)
 

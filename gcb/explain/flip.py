@@ -34,7 +34,7 @@ def _fewest_covering(
     order = np.argsort(-gains, axis=0, kind="stable")
     enough = np.take_along_axis(gains, order, axis=0).cumsum(axis=0) >= leads
     ahead = leads > 0
-    if not enough.any(axis=0)[ahead].all():
+    if not enough[:, ahead].any(axis=0).all():
         return None
     # Passing the hardest rival alone is a lower bound; when that set passes all, it is smallest.
     needed = np.where(ahead, enough.argmax(axis=0) + 1, 0)

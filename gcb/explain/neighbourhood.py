@@ -55,12 +55,8 @@ def neighbourhood(explanation: Explanation, concept: str | None = None) -> Neigh
     edges = [(0, at) for at, hop in enumerate(hops) if hop == 1]
     for at, row in enumerate(kept[1:].tolist(), 1):
         linked = neighbours(graph.adjacency, row)
-        later = kept[at + 1 :]
-        slots = np.searchsorted(linked, later).clip(max=len(linked) - 1)
-        found = np.flatnonzero(linked[slots] == later) if len(linked) else []
-        edges += [
-            (at, at + 1 + int(step)) for step in found if 1 in (hops[at], hops[at + 1 + step])
-        ]
+        later = at + 1 + np.flatnonzero(np.isin(kept[at + 1 :], linked, kind="sort"))
+        edges += [(at, other) for other in later.tolist() if 1 in (hops[at], hops[other])]
     return Neighbourhood(
         rows=kept,
         hops=hops,

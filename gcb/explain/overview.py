@@ -1,7 +1,6 @@
 """Predictions in bulk: selections of nodes, confusions, and which confidence to trust."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +11,7 @@ from gcb.bottleneck.classifier import Classifier
 from gcb.bottleneck.metrics import confusion
 from gcb.errors import ModelError
 from gcb.graph.graph import UNLABELLED, Part, Rows
+from gcb.memo import kept_on_first_argument
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +52,7 @@ def _in_splits(classifier: Classifier, splits: tuple[str, ...]) -> NDArray[np.bo
     return keep
 
 
-@lru_cache(maxsize=16)
+@kept_on_first_argument
 def select(classifier: Classifier, selection: Selection) -> Rows:
     """The rows that pass, the most confident first."""
     graph, predictions = classifier.graph, classifier.predictions
@@ -77,7 +77,7 @@ def select(classifier: Classifier, selection: Selection) -> Rows:
     return order[keep[order]]
 
 
-@lru_cache(maxsize=16)
+@kept_on_first_argument
 def confusion_matrix(
     classifier: Classifier, splits: tuple[str, ...] = ("validation",)
 ) -> NDArray[np.int64]:
@@ -103,7 +103,7 @@ class CoveragePoint:
     accuracy: float
 
 
-@lru_cache(maxsize=16)
+@kept_on_first_argument
 def coverage_curve(classifier: Classifier, part: Part = Part.VALIDATION) -> list[CoveragePoint]:
     graph, predictions = classifier.graph, classifier.predictions
     rows = predictions.most_confident_first

@@ -36,7 +36,7 @@ def two_hop_weights(
         reached, slots = np.unique(columns, return_inverse=True)
         sums = np.bincount(slots, paths)
     weights = sums / np.sqrt((degrees[reached] + 1.0) * (degrees[row] + 1.0))
-    swap = [0, np.searchsorted(reached, row)]
+    swap = [0, int(np.searchsorted(reached, row))]
     reached[swap], weights[swap] = reached[swap[::-1]], weights[swap[::-1]]
     return reached.astype(np.int64), weights.astype(np.float32)
 

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Self
 
 from gcb.bottleneck.classifier import PlacedGraph
@@ -10,6 +9,7 @@ from gcb.bottleneck.reader import require_readable
 from gcb.errors import GraphError, ModelError
 from gcb.explain.reading import Reading
 from gcb.graph.egonet import NEW_NODE
+from gcb.memo import kept_on_first_argument
 
 _LONGEST_TYPED = 200_000
 
@@ -50,7 +50,7 @@ class Scenario:
         return _reading(placed, self.as_measured())
 
 
-@lru_cache(maxsize=64)
+@kept_on_first_argument
 def _reading(placed: PlacedGraph, scenario: Scenario) -> Reading:
     row = placed.graph.row
     if scenario.text is not None:

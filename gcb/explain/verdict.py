@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
-from weakref import WeakKeyDictionary
 
 import torch
 
 from gcb.bottleneck.classifier import Classifier
+from gcb.memo import kept_on_first_argument
 
 if TYPE_CHECKING:
     from gcb.explain.explanation import Explanation
 
 _MOST_NAMED = 3
 _WORTH_NAMING = 0.1  # of the strongest concept's push
+_OWN_ENOUGH = 0.5
 _OFF_TOPIC = 0.45  # of the best concept cosine that the graph's median text reaches
 _ORIGINS = {
     "own": "found mostly in its own text",
@@ -69,17 +70,13 @@ def percent(share: float) -> str:
     return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"
 
 
-_bars: WeakKeyDictionary[Classifier, float] = WeakKeyDictionary()
-
-
+@kept_on_first_argument
 def _evidence_bar(classifier: Classifier) -> float:
     """The floor is relative, so even an off-topic text activates something; this bar is not."""
-    if classifier not in _bars:
-        placed = classifier.placed
-        rows = placed.open_rows[:: -(-len(placed.open_rows) // 2000)]
-        cosines = placed.alone.vectors[rows] @ classifier.bottleneck.concepts.vectors.T
-        _bars[classifier] = _OFF_TOPIC * float(cosines.amax(dim=1).median())
-    return _bars[classifier]
+    placed = classifier.placed
+    rows = placed.open_rows[:: -(-len(placed.open_rows) // 2000)]
+    cosines = placed.alone.vectors[rows] @ classifier.bottleneck.concepts.vectors.T
+    return _OFF_TOPIC * float(cosines.amax(dim=1).median())
 
 
 def verdict_of(explanation: "Explanation") -> Verdict:
@@ -95,6 +92,10 @@ def verdict_of(explanation: "Explanation") -> Verdict:
     pushes = explanation.class_contributions[:, first] - explanation.class_contributions[:, second]
     # An MLP also learns from a concept's absence, which is no reason to name it.
     pushes = torch.where(explanation.gated > 0, pushes, 0)
+    # Another class's concept can also tip the balance, but is named only for want of an own one.
+    own_pushes = torch.where(torch.tensor(explanation.speaks_for) == first, pushes, 0)
+    if own_pushes.sum() >= _OWN_ENOUGH * pushes.relu().sum():
+        pushes = own_pushes
     strongest, positions = pushes.topk(min(_MOST_NAMED, len(pushes)))
     if strongest[0] <= 1e-6:
         return Verdict("default", *outcome)

@@ -17,7 +17,10 @@ class Desk:
 
     @property
     def model(self) -> Model:
-        return self.visitor.drafts.get(self.name, self.saved)
+        draft = self.visitor.drafts.get(self.name, self.saved)
+        # Once all is undone, a file that was replaced meanwhile takes over.
+        is_outdated = draft.classifier.placed is not self.saved.classifier.placed
+        return self.saved if is_outdated and draft.previous is None else draft
 
     @property
     def is_draft(self) -> bool:

@@ -12,6 +12,7 @@ from gcb.explain.overview import select
 from gcb.explain.scenario import Scenario
 from gcb.graph.graph import Rows
 from gcb.ui.desk import Desk
+from gcb.ui.shell import address
 from gcb.views.explanation_view import ExplanationView
 
 Query = dict[str, list[str]]
@@ -69,10 +70,6 @@ class Place:
         )
 
 
-def _address() -> Query:
-    return {key: st.query_params.get_all(key) for key in st.query_params}
-
-
 class Explorer:
     def __init__(self, desk: Desk, place: Place) -> None:
         self.desk, self.place = desk, place.within(desk)
@@ -81,12 +78,12 @@ class Explorer:
     @classmethod
     def resume(cls, desk: Desk) -> Self:
         """From the address if it was changed from outside, or else where the visitor was."""
-        address = _address()
+        asked = address()
         place, written = st.session_state.get("explore", (None, None))
         first = desk.model.cases[0].node if desk.model.cases else desk.model.graph.ids[0]
         try:
-            if address != written and address.keys() & {"node", "text"}:
-                place = Place.from_query(address)
+            if asked != written and asked.keys() & {"node", "text"}:
+                place = Place.from_query(asked)
             explorer = cls(desk, place or Place(Scenario(first)))
             _ = explorer.view
         except GCBError as error:
@@ -97,7 +94,7 @@ class Explorer:
     def remember(self) -> None:
         query = self.place.to_query(self.desk.name)
         st.session_state.explore = self.place, query
-        if query != _address():
+        if query != address():
             st.query_params.from_dict(query)
 
     @property
@@ -194,7 +191,7 @@ class Explorer:
 
     def _move(self, place: Place) -> None:
         place = place.within(self.desk)
-        place.scenario.reading(self.desk.model.classifier.placed).position  # noqa: B018  # may refuse
+        Explanation(self.desk.model.classifier, place.scenario)  # refuses before it can stick
         self.place, self.query = place, ""
 
 

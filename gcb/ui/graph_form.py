@@ -118,15 +118,19 @@ def _confirm_columns(given: GraphInput, key: str) -> Columns:
         seen = preview(given.source, given.edges, encoding=given.encoding)
         st.session_state[f"{key}_preview"] = given, seen
     tables: Preview = st.session_state[f"{key}_preview"][1]
-    st.dataframe(tables.nodes.head(4), hide_index=True)
+    st.dataframe(tables.nodes.head(4).map(_start_of), hide_index=True)
     if tables.edges is not None:
         st.dataframe(tables.edges.head(2), hide_index=True, width="content")
     row, chosen = st.container(horizontal=True), {}
     for role in (field.name for field in fields(Columns)):
         table = tables.edges if role in ("source", "target") else tables.nodes
         if table is not None:
-            names, guess = list(table.columns), getattr(tables.columns, role)
-            index = names.index(guess) if guess in names else None
-            picked = row.selectbox(_ROLES[role], names, index, placeholder="none", width=150)
-            chosen[role] = None if picked == guess else picked or ""
+            names, guess = ["", *table.columns], getattr(tables.columns, role) or ""
+            index = names.index(guess) if guess in names else 0
+            picked = row.selectbox(_ROLES[role], names, index, lambda n: n or "none", width=150)
+            chosen[role] = None if picked == guess else picked
     return Columns(**chosen)
+
+
+def _start_of(cell: object) -> str:
+    return f"{str(cell)[:40]}…" if len(str(cell)) > 40 else str(cell)

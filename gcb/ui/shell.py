@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 from gcb.folders import ASSETS
 from gcb.ui import shelf
@@ -29,26 +28,35 @@ def run(pages: list[Page]) -> None:
     st.html(f"<style>{asset('gcb.css')}{asset('app.css')}</style>")
     visitor = current_visitor()
 
-    def entry(page: Page, *, default: bool = False, hidden: bool = False) -> StreamlitPage:
-        return st.Page(
+    entries = st.session_state.pages = {
+        page.title: st.Page(
             partial(_with_desk, page, visitor),
             title=page.title,
             icon=f":material/{page.icon}:",
-            url_path="home" if default else page.title.lower(),
-            default=default,
-            visibility="hidden" if hidden else "visible",
+            url_path="home" if page is pages[0] else page.title.lower(),
+            default=page is pages[0],
         )
-
-    entries = {page.title: entry(page, default=page is pages[0]) for page in pages}
-    st.session_state.pages = entries
-    # The first page lives at the root; its own address must open it too.
-    chosen = st.navigation([*entries.values(), entry(pages[0], hidden=True)], position="top")
+        for page in pages
+    }
+    # The first page lives at the root; its own address leads there.
+    first = pages[0].title
+    alias = st.Page(
+        lambda: open_page(first, address()),
+        title=first,
+        url_path=first.lower(),
+        visibility="hidden",
+    )
+    chosen = st.navigation([*entries.values(), alias], position="top")
     set_cookie()
     with guarded():
         chosen.run()
 
 
-def open_page(title: str, query: Mapping[str, str]) -> None:
+def address() -> dict[str, list[str]]:
+    return {key: st.query_params.get_all(key) for key in st.query_params}
+
+
+def open_page(title: str, query: Mapping[str, str | list[str]]) -> None:
     st.switch_page(st.session_state.pages[title], query_params=dict(query))
 
 

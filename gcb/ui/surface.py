@@ -12,10 +12,10 @@ from typing import Any
 
 import plotly
 import streamlit as st
-from markupsafe import Markup
 from streamlit.components.v1 import declare_component
 
 from gcb.errors import GCBError
+from gcb.ui.desk import Desk
 from gcb.views.templates import asset, macros
 
 UNEXPECTED = "Something went wrong here, and the server's log has the details. Your edits are safe."
@@ -58,7 +58,8 @@ def _component() -> tuple[Callable[..., object], str]:
 class Surface:
     """`handle` the visitor's actions, then `draw`."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, desk: Desk) -> None:
+        self._desk = desk
         self._key = f"surface_{name}"
         self._error: str | None = None
         self._done: list[str] = []
@@ -93,9 +94,9 @@ class Surface:
         if message:
             kind = "error" if self._error else "info"
             slots = {**slots, "toast": macros("parts").notice(message, kind)}
-        toast_slot = Markup('<div popover="manual" class="toast" data-slot="toast"></div>')
+        slots = {**slots, "draft": macros("parts").draft(self._desk.unsaved_edits)}
         data = {
-            "frame": f"{frame}{toast_slot}",
+            "frame": str(macros("parts").surface(frame)),
             "slots": {name: str(html) for name, html in slots.items()},
             "figures": figures or {},
             "plotly": plotly_address,

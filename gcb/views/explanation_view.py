@@ -1,7 +1,7 @@
 """An explanation, arranged for the templates that the app, reports and notebooks share."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from gcb.bottleneck.classifier import Classifier
 from gcb.explain.explanation import Explanation
@@ -11,6 +11,7 @@ from gcb.explain.scenario import Scenario
 from gcb.explain.sentences import Sentence
 from gcb.graph.egonet import NEW_NODE
 from gcb.graph.graph import Part
+from gcb.memo import kept_on_first_argument
 from gcb.views.clouds import Word, cloud_pair
 from gcb.views.ego_figure import Figure, ego_figure, predicted_classes
 from gcb.views.templates import heading
@@ -47,17 +48,17 @@ class SourceRow:
     title_matches: bool
 
 
-@lru_cache(maxsize=64)
+@kept_on_first_argument
 def _measured(classifier: Classifier, scenario: Scenario) -> Explanation:
     return Explanation(classifier, scenario)
 
 
-@lru_cache(maxsize=64)
+@kept_on_first_argument
 def _neighbourhood(measured: Explanation, concept: str | None) -> Neighbourhood:
     return neighbourhood(measured, concept)
 
 
-@lru_cache(maxsize=256)
+@kept_on_first_argument
 def _sources(measured: Explanation, concept: str) -> list[SourceRow]:
     graph, rows = measured.classifier.graph, []
     for node, share in measured.sources(concept, _SOURCES_SHOWN):
@@ -169,9 +170,7 @@ class ExplanationView:
             if not measured[at] and not touched:
                 inactive.append(name)
                 continue
-            push, most = pushes[at], max(pushes[at])
-            favoured = classifier.speaks_for[at] if most <= 0 else push.index(most)
-            favoured = winner if push[winner] >= most / 2 > 0 else favoured
+            push, favoured = pushes[at], self.measured.speaks_for[at]
             state = (activations[at], gates[at], at in now.switched_off, at in held)
             rows.append(
                 ConceptRow(name, favoured, pushes_now[at][favoured], push[favoured], *state)

@@ -1,0 +1,25 @@
+"""Caching that lasts no longer than the value it is about."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial, wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+Owner, Result = TypeVar("Owner"), TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+_RECENT = 32
+
+
+def kept_on_first_argument(
+    function: Callable[Concatenate[Owner, Arguments], Result],
+) -> Callable[Concatenate[Owner, Arguments], Result]:
+    """Like `lru_cache`, which would keep a discarded model's large arrays alive."""
+    slot = f"{function.__module__}.{function.__name__}"
+
+    @wraps(function)
+    def cached(owner: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if slot not in vars(owner):
+            vars(owner)[slot] = lru_cache(_RECENT)(partial(function, owner))
+        result: Result = vars(owner)[slot](*args, **kwargs)
+        return result
+
+    return cached
