@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.samples import topic_graph
+import gcb
+from tests.samples import MARKUP_CONCEPTS, markup_graph, topic_graph
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -38,3 +39,31 @@ def text_encoder():
 @pytest.fixture(scope="session")
 def graph():
     return topic_graph()
+
+
+@pytest.fixture(scope="session")
+def model(graph):
+    return gcb.train(graph, concepts=9)
+
+
+@pytest.fixture(scope="session")
+def paper_model(graph):
+    return gcb.train(graph, concepts=9, recipe="paper")
+
+
+@pytest.fixture(scope="session")
+def model_file(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "topics.gcb"
+    model.save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def markup_model():
+    """Every kind of name and text in it holds markup."""
+    return gcb.train(markup_graph(), concept_list=MARKUP_CONCEPTS)
+
+
+@pytest.fixture(scope="session")
+def demo_model():
+    return gcb.train(gcb.read_graph("demo"))

@@ -1,6 +1,7 @@
 """A small model-written graph with three clear topics, for quick tests with the real encoder."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 
@@ -60,3 +61,22 @@ def write_graph(graph, folder, delimiter=","):
         with (folder / name).open("w", newline="", encoding="utf-8") as file:
             csv.writer(file, delimiter=delimiter).writerows(rows)
     return folder
+
+
+MARKUP = "<script>window.ran=1</script> $x$ *b* :red[x] ![](http://127.0.0.1:9/i) <b>&amp;"
+MARKUP_CONCEPTS = [
+    "<i>galaxies</i> $x$", "*stars* :red[x]", "=soup recipes", '"bread" & <b>cake</b>',
+    "足球 football", "كرة tennis",
+]  # fmt: skip
+
+
+def markup_graph():
+    graph = topic_graph(per_class=15)
+    return replace(
+        graph,
+        ids=[f"=<u>{node}&\"'" for node in graph.ids],
+        titles=[f"{title} {MARKUP}" for title in graph.titles],
+        texts=[f"{text} {MARKUP}" for text in graph.texts],
+        classes=("<script>A</script>", "=B *b* $x$", ":red[C] ![](http://127.0.0.1:9/c)"),
+        name="<b>markup</b>",
+    )

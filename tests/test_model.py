@@ -1,0 +1,106 @@
+import gc
+import subprocess
+import sys
+import weakref
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import gcb
+from gcb.encoders.text import MULTILINGUAL
+from gcb.graph.graph import UNLABELLED, undirected
+
+GERMAN = {
+    "Sterne": ["schwarze Löcher", "ferne Galaxien", "das Teleskop", "die Planeten"],
+    "Küche": ["frisches Brot", "die Tomatensoße", "das Olivenöl", "den Apfelkuchen"],
+}
+
+
+def new_nodes(graph, texts, links=()):
+    ids = [f"new {text}" for text in texts]
+    labels = np.full(len(ids), UNLABELLED)
+    blank = [""] * len(ids)
+    return replace(
+        graph, ids=ids, titles=blank, texts=texts, labels=labels, edges=undirected([]),
+        outside_links=[(texts.index(text), node) for text, node in links],
+    )  # fmt: skip
+
+
+def test_the_same_input_gives_the_same_file(graph, model_file, tmp_path):
+    gcb.train(graph, concepts=9).save(tmp_path / "again.gcb")
+    assert (tmp_path / "again.gcb").read_bytes() == model_file.read_bytes()
+
+
+def test_predicting_the_own_graph_again_changes_nothing(model, graph):
+    assert model.predict(graph, activations=True).equals(model.predict(activations=True))
+
+
+def test_a_new_node_does_not_depend_on_unrelated_rows_or_their_order(model, graph):
+    def result(texts, links):
+        frame = model.predict(new_nodes(graph, texts, links), activations=True).set_index("id")
+        return frame.loc["new comets"].drop("prediction").tolist()
+
+    linked = result(["comets"], [("comets", "n1")])
+    assert result(["soup", "comets", "golf"], [("comets", "n1")]) == pytest.approx(linked, abs=1e-5)
+    alone = result(["comets"], [])
+    assert result(["soup", "comets"], [("soup", "n1")]) == pytest.approx(alone, abs=1e-5)
+    assert alone != pytest.approx(linked, abs=1e-3)
+
+
+def test_retraining_on_all_labels_keeps_an_edited_list(model, graph):
+    edited = model.add_concept("astronomy").set_gate("astronomy", 0.5)
+    again = gcb.train(graph, keep=edited, all_labels=True)
+    assert again.gates == edited.gates
+    assert again.scores == {}
+    assert len(again.select(gcb.Selection("train"))) == len(graph)
+
+
+def test_a_list_replaces_only_the_candidates(model, graph):
+    listed = gcb.train(graph, concept_list=["galaxies", "soup", "tennis"])
+    assert set(listed.concepts) == {"galaxies", "soup", "tennis"}
+    assert listed.classifier.bottleneck.space.reference.equal(
+        model.classifier.bottleneck.space.reference
+    )
+
+
+def test_german_gets_the_multilingual_encoder_or_a_refusal(model, graph):
+    texts = [
+        f"Wir sprechen heute über {first} und danach auch über {second}."
+        for topics in GERMAN.values()
+        for first in topics
+        for second in topics
+    ]
+    german = new_nodes(graph, texts)
+    with pytest.raises(gcb.GCBError, match="reads only English"):
+        model.predict(german)
+    trained = gcb.train(replace(german, labels=np.repeat([0, 1], 16), classes=tuple(GERMAN)))
+    assert trained.classifier.placed.text_encoder.name == MULTILINGUAL
+    assert trained.explain(text="Ein Rezept für Brot mit Öl").prediction == "Küche"
+
+
+def test_caches_do_not_keep_a_discarded_model_alive(model_file):
+    loaded = gcb.load(model_file)
+    loaded.explain("n1").to_html()
+    loaded.select(gcb.Selection())
+    arrays = weakref.ref(loaded.classifier.placed)
+    del loaded
+    gc.collect()
+    assert arrays() is None
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("import gcb, gcb.cli; gcb.cli.parser()", "torch numpy pandas streamlit"),
+        (
+            "import gcb, app; gcb.load(sys.argv[1]).explain('n1', text='soup').to_html()",
+            "torch_geometric sentence_transformers sklearn openai "
+            "gcb.experiments.baselines.training",
+        ),
+    ],
+)
+def test_only_what_is_used_is_imported(model_file, code, unwanted):
+    script = f"import sys; {code}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script, model_file], text=True).split()
+    assert not set(loaded) & set(unwanted.split())

@@ -1,0 +1,24 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+PAGES = {
+    "?model=demo": "[data-shows]",
+    "overview?model=topics": "[data-shows]",
+    "concepts?model=topics": ".listing",
+    "leakage?model=topics": "[data-shows]",
+    "models?model=topics": ".listing",
+}
+
+
+@pytest.mark.parametrize("dark", [False, True])
+@pytest.mark.parametrize("address", PAGES)
+def test_axe_finds_nothing_in_what_we_draw(server, open_page, address, dark):
+    page = open_page(f"{server}/{address}", dark=dark)
+    expect(page.locator(PAGES[address]).first).to_be_visible()
+    if address.startswith("?"):
+        page.locator(".concept .link").first.click()
+        expect(page.locator(".evidence")).to_be_visible()
+    # Landmarks belong to Streamlit's frame.
+    found = Axe().run(page, ".gcb", {"rules": {"region": {"enabled": False}}})
+    assert found.violations_count == 0, found.generate_report()

@@ -1,0 +1,113 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.serving import GCB, serving
+from gcb.errors import ModelError
+from gcb.ui import settings, shelf
+from tests.samples import write_graph
+from tests.ui.actions import button, go_to
+
+
+def upload(page, folder, at=0):
+    page.locator("input[type=file]").nth(at).set_input_files(sorted(folder.iterdir()))
+
+
+def name_and_train(page, name):
+    page.get_by_label("Name of the model").fill(name)
+    page.keyboard.press("Enter")
+    button(page, "Train", exact=True).click()
+    expect(button(page, "Cancel", exact=True)).to_be_visible()
+
+
+def test_a_semicolon_csv_becomes_an_explanation_despite_a_reload(
+    server, open_page, graph, tmp_path
+):
+    page = open_page(f"{server}/train?model=topics")
+    upload(page, write_graph(replace(graph, classes=("0", "1", "2")), tmp_path / "up", ";"))
+    expect(page.get_by_text("90 nodes")).to_be_visible()
+    page.get_by_text("Name them (optional)").click()
+    page.get_by_label("Class 0").fill("Sky")
+    name_and_train(page, "uploaded")
+    page.reload()
+    expect(page).to_have_url(re.compile("model=uploaded"))
+    expect(page.locator(".probabilities")).to_contain_text("Sky")
+
+
+def test_cancelling_saves_nothing_and_others_browse_meanwhile(
+    server, open_page, graph, gcb_home, tmp_path
+):
+    page = open_page(f"{server}/train?model=topics")
+    slow = replace(graph, texts=[f"{text} " * 1500 for text in graph.texts])
+    upload(page, write_graph(slow, tmp_path / "up"))
+    name_and_train(page, "cancelled")
+    expect(page.get_by_text("Embedding texts")).to_be_visible()
+    expect(open_page(f"{server}/?model=topics").locator(".verdict")).to_be_visible()
+    button(page, "Cancel", exact=True).click()
+    expect(button(page, "Train", exact=True)).to_be_enabled()
+    assert not (gcb_home / "models" / "cancelled.gcb").exists()
+
+
+def test_a_graph_without_labels_stops_with_its_cause_but_can_be_predicted(
+    server, open_page, graph, tmp_path
+):
+    unlabelled = write_graph(replace(graph, labels=np.full(len(graph), -1)), tmp_path / "up")
+    page = open_page(f"{server}/train?model=topics")
+    upload(page, unlabelled)
+    expect(page.get_by_role("alert")).to_contain_text("label")
+    go_to(page, "Models")
+    expect(page.get_by_text("Classify new nodes")).to_be_visible()
+    upload(page, unlabelled)
+    button(page, "Classify them").click()
+    with page.expect_download() as download:
+        button(page, "Download these predictions").click()
+    assert len(download.value.path().read_text().splitlines()) == 1 + len(graph)
+
+
+def test_models_download_and_upload_as_one_file(server, open_page, tmp_path):
+    page = open_page(f"{server}/models?model=topics")
+    with page.expect_download() as download:
+        button(page, "Download the model").click()
+    download.value.save_as(tmp_path / "topics.gcb")
+    (tmp_path / "bad.gcb").write_text("not a model")
+    page.locator("input[type=file]").last.set_input_files(tmp_path / "bad.gcb")
+    expect(page.get_by_role("alert")).to_contain_text("bad.gcb is damaged")
+    page.locator("input[type=file]").last.set_input_files(tmp_path / "topics.gcb")
+    expect(page.get_by_text("saved here as “topics 2”")).to_be_visible()
+
+
+def test_a_public_server_allows_edits_but_no_writing_and_no_other_model(
+    server, open_page, model_file
+):
+    with serving([*GCB, "app", model_file, "--public-host", "gcb.example"]) as public:
+        page = open_page(f"{public.address}/concepts?model=demo")
+        expect(page.get_by_text("no model named “demo”")).to_be_visible()
+        button(page, "Remove").click()
+        button(page, "Save as").click()
+        expect(page.locator("#save")).to_contain_text("read-only")
+        page.keyboard.press("Escape")
+        for title in ("Train", "Models"):
+            go_to(page, title)
+            expect(page.get_by_text("This server is read-only, so")).to_be_visible()
+            expect(page.locator("input[type=file]")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("address", "writable"),
+    [("127.0.0.1", True), ("localhost", True), ("::1", True), ("0.0.0.0", False), (None, False)],
+)
+def test_only_loopback_is_writable_by_default(monkeypatch, model, address, writable):
+    monkeypatch.setattr("streamlit.get_option", {"server.address": address}.get)
+    assert settings.may_write() == writable
+    if not writable:
+        with pytest.raises(ModelError, match="read-only"):
+            shelf.save(model, "refused")
+
+
+@pytest.mark.parametrize("name", ["../up", "a/b", "a\\b", "", ".hidden", "nul", "x.gcb", "c:d"])
+def test_a_name_is_never_a_path(name):
+    with pytest.raises(ModelError, match="cannot be a model's name"):
+        shelf.free_path(name)
