@@ -1,0 +1,1 @@
+"""Measurements of speed, scale and quality. None of them is a test."""

@@ -1,0 +1,90 @@
+"""Library calls: explanations against GNNExplainer, edits, and the leakage curves."""
+
+import time
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import torch
+
+import gcb
+from benchmarks.timing import Cost, of_call, of_each, report
+from gcb.bottleneck.pipeline import prepare
+from gcb.concepts.controls import number_tokens, unrelated_phrases
+from gcb.experiments.leakage import COUNTS, LeakageCheck
+from gcb.experiments.leakage_curves import SETTINGS
+from gcb.experiments.protocols import make_trial
+
+
+def sample_nodes(model: gcb.Model, count: int) -> list[str]:
+    rows = np.random.default_rng(0).choice(len(model.graph), count, replace=False)
+    return [model.graph.ids[row] for row in rows]
+
+
+def time_library(path: Path) -> None:
+    name = path.stem
+    report("open a model and predict every node", name, of_call(lambda: gcb.load(path).predict()))
+    model = gcb.load(path)
+    first, *nodes = sample_nodes(model, 22)
+    model.explain(first).to_html()
+    ours = of_each(lambda node: model.explain(node).to_dict(), nodes)
+    report(
+        "one full explanation, with every source and the flip",
+        name,
+        ours,
+        _gnn_explainer(model, nodes),
+    )
+    report("edit a node's text", name, of_each(lambda n: model.explain(n, text=f"On {n}"), nodes))
+    report("first edit, which prepares refits", name, of_call(lambda: model.add_concept("weather")))
+    report("refit after an edit", name, of_each(model.remove_concept, model.concepts[:5]))
+    report("set a gate", name, of_each(lambda c: model.set_gate(c, 0.5), model.concepts[:5]))
+
+
+def _gnn_explainer(model: gcb.Model, nodes: list[str]) -> Cost:
+    """On each node's 2-hop ego-net, with PyG's default 100 epochs."""
+    from torch_geometric.explain import Explainer, GNNExplainer
+    from torch_geometric.utils import k_hop_subgraph, to_undirected
+
+    from benchmarks.peers.black_box import fit_gcn
+
+    features = model.classifier.placed.features.float()
+    edges = to_undirected(torch.from_numpy(model.graph.edges.T))
+    # Explaining costs the same however long the network was trained.
+    network = fit_gcn(features, edges, torch.from_numpy(model.graph.labels), epochs=20).cpu()
+    task = {"mode": "multiclass_classification", "task_level": "node", "return_type": "raw"}
+    explainer = Explainer(network, GNNExplainer(), "model", task, "attributes", "object")
+
+    def explain(node: str) -> None:
+        rows, ego, centre, _ = k_hop_subgraph(model.graph.row(node), 2, edges, relabel_nodes=True)
+        explainer(features[rows], ego, index=int(centre))
+
+    return of_each(explain, [node for node in nodes if model.graph.degrees[model.graph.row(node)]])
+
+
+def time_leakage(path: Path) -> None:
+    model = gcb.load(path)
+    check = LeakageCheck.of(model.classifier, "default", mined=True)
+    start, first, curves_done = time.perf_counter(), 0.0, 0.0
+    for curves in check.run():
+        now = time.perf_counter() - start
+        first = first or now
+        curves_done = curves_done if curves.black_box(SETTINGS[0]) else now
+    report("leakage: first point", path.stem, Cost(first))
+    separately = of_call(lambda: _train_each_point(check))
+    report("leakage: all curves (peer: each point apart)", path.stem, Cost(curves_done), separately)
+    report("leakage: with the black-box lines", path.stem, Cost(now))
+
+
+def _train_each_point(check: LeakageCheck) -> None:
+    encoder, counts = check.text_encoder, {*COUNTS, check.concepts}
+    for seed, setting, series, count in product(range(check.seeds), SETTINGS, range(3), counts):
+        trial = make_trial(check.graph, setting, seed, train_share=check.train_share)
+        prepared = prepare(replace(trial.graph), check.features, encoder, check.recipe, seed)
+        offered = prepared.mined
+        if series == 1:
+            offered = number_tokens(encoder, seed)
+        elif series == 2:
+            offered = unrelated_phrases(encoder, prepared.space.reference)[1]
+        trainer = prepared.trainer
+        trainer.fit(next(trainer.select(trainer.shortlist(offered, count), [count])))
