@@ -114,7 +114,7 @@ class _Supply:
                 f"{path.name} was pretrained against {loaded.space}, but this graph is read with "
                 f"{space}; use the same text encoder for both."
             )
-        notes: tuple[str, ...] = (f"The graph encoder is a {loaded}.",)
+        notes: tuple[str, ...] = (f"The graph encoder is the {loaded}.",)
         if seen := self._test_nodes_seen_by(loaded):
             warning = (
                 f"The test score is not a held-out one: the graph encoder's pretraining read the "

@@ -126,7 +126,7 @@ def test_a_users_file_sets_the_kind_and_keeps_its_weights(
     found = ready(split_graph, pretraining=str(path))
     assert same_weights(found.encoder, made.encoder)
     assert (found.encoder.kind, found.text_only.kind) == ("gat", "mlp")
-    assert found.notes == (f"The graph encoder is a {made}.",)
+    assert found.notes == (f"The graph encoder is the {made}.",)
     with pytest.raises(EncoderError, match="same text encoder"):
         ready(split_graph, replace(text_encoder, name=MULTILINGUAL), pretraining=str(path))
 
