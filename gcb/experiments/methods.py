@@ -6,7 +6,7 @@ from typing import Any
 
 from torch import Tensor
 
-from gcb.bottleneck.pipeline import fit_bottleneck
+from gcb.bottleneck.pipeline import fit_prepared, prepare
 from gcb.bottleneck.recipes import RECIPES, Recipe
 from gcb.concepts.sources import ConceptSource
 from gcb.encoders.graph_encoder import GraphEncoder
@@ -46,18 +46,11 @@ class BottleneckMethod:
     ) -> Iterator[Predicted]:
         """One for each number of concepts; None is the recipe's own."""
         register_encoder(self.encoder)
+        prepared = prepare(trial.graph, features, text_encoder, self.recipe, seed)
         scoring = trial.scoring_graph
+        positions = prepared.space.locate(features, scoring.adjacency, scoring.degrees)
         for count in counts:
-            fitted = fit_bottleneck(
-                trial.graph,
-                features,
-                text_encoder,
-                self.recipe,
-                seed,
-                count=count,
-                source=self.source,
-            )
-            positions = fitted.space.locate(features, scoring.adjacency, scoring.degrees)
+            fitted = fit_prepared(prepared, text_encoder, count=count, source=self.source)
             notes, found = fitted.notes, len(fitted.concepts)
             if count is not None and found < count:
                 notes += (f"The candidates gave fewer than the {count} concepts asked for.",)
