@@ -119,8 +119,9 @@ export default function ({data, parentElement, setTriggerValue}) {
   }
   if (root.revealed !== data.reveal) {
     root.revealed = data.reveal;
-    root.querySelectorAll(".evidence, .concept.open")
-      .forEach((element) => element.scrollIntoView({block: "nearest"}));
+    for (const shown of data.reveal ? [".evidence", ".concept.open", ".nodes .listing"] : []) {
+      root.querySelector(shown)?.scrollIntoView({block: "nearest"});
+    }
   }
   clearTimeout(root.polling);
   if (data.poll) root.polling = setTimeout(() => root.isConnected && root.send(["refresh"]), 400);

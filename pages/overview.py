@@ -51,7 +51,8 @@ def _board(surveyor: Surveyor) -> None:
         "table": page.table(classifier, shown, surveyor.start, len(rows)),
     }
     is_working = job is not None and not job.error
-    surface.draw(page.frame(), slots, {"coverage": coverage_figure(curve)}, poll=is_working)
+    figures = {"coverage": coverage_figure(curve)}
+    surface.draw(page.frame(), slots, figures, reveal=surveyor.cell, poll=is_working)
 
 
 if __name__ == "__main__":

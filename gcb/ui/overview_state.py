@@ -25,6 +25,7 @@ class Surveyor:
     selection: Selection
     start: int = 0
     asked_to_compare: bool = False
+    cell: str | None = None  # the last one clicked
 
     @classmethod
     def resume(cls, desk: Desk) -> Self:
@@ -32,7 +33,7 @@ class Surveyor:
         surveyor.desk = desk
         if surveyor.selection.concept not in desk.model.concepts:
             surveyor.selection = replace(surveyor.selection, concept=None)
-        surveyor.start = 0
+        surveyor.start, surveyor.cell = 0, None
         return surveyor
 
     @property
@@ -75,6 +76,7 @@ class Surveyor:
 
     def on_cell(self, label: str, prediction: str) -> None:
         self._select(Selection(self.selection.splits, label, prediction))
+        self.cell = f"{label} {prediction}"
 
     def on_clear(self) -> None:
         self._select(replace(_first_selection(self.desk), misclassified=False))

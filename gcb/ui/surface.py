@@ -88,7 +88,7 @@ class Surface:
         reveal: str | None = None,
         poll: bool = False,
     ) -> None:
-        """A new `subject` scrolls lists back up; a new `reveal` scrolls to the open evidence."""
+        """A new `subject` scrolls lists back up; a new `reveal` scrolls to what a click opened."""
         mount, plotly_address = _component()
         message = self._error or st.session_state.pop("message", None)
         if message:

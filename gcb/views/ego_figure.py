@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gcb.explain.explanation import Explanation
 from gcb.explain.neighbourhood import Neighbourhood
 from gcb.views.palette import class_mark
-from gcb.views.templates import heading
+from gcb.views.templates import heading, share
 
 Figure = dict[str, Any]  # Plotly's JSON form; validating a go.Figure costs more than a click may
 _HIDDEN_AXIS = {"visible": False, "fixedrange": True, "range": [-1.16, 1.16]}
@@ -60,7 +60,9 @@ def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
     predicted = predicted_classes(explanation, shown)
     marks = [class_mark(index) for index in predicted]
     weight = np.abs(np.nan_to_num(shown.influence if shown.shares is None else shown.shares))
-    sizes = 7 + 23 * np.sqrt(weight / max(weight.max(), 1e-12))
+    # The centre can outweigh its neighbours a hundredfold, which would leave them all alike.
+    largest = min(weight.max(), 3 * weight[1:].max(initial=0))
+    sizes = 6 + 24 * np.sqrt((weight / max(largest, 1e-12)).clip(max=1))
     sizes[0] = max(sizes[0], 14)
 
     # Plotly reads tags and entities in text, so users' text is escaped.
@@ -72,10 +74,10 @@ def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
     labels = ["this node"] + [""] * (len(points) - 1)
     if shown.shares is not None:
         for at in np.flatnonzero(~np.isnan(shown.shares)):
-            hover[at] += f"<br>supplies {shown.shares[at]:.0%} of the selected concept"
+            hover[at] += f"<br>supplies {share(shown.shares[at])} of the selected concept"
         for at in np.argsort(-weight)[:_LABELLED_SOURCES]:
             labels[at] = (
-                f"{labels[at]} {shown.shares[at]:.0%}" if weight[at] >= 0.005 else labels[at]
+                f"{labels[at]} {share(shown.shares[at])}" if weight[at] >= 0.0005 else labels[at]
             )
 
     def lines(pairs: list[tuple[int, int]], width: float, opacity: float) -> Figure:

@@ -21,6 +21,11 @@ def heading(graph: Graph, row: int, width: int = 110) -> str:
     return words[:width] + "…" if short == "…" else short  # scripts without spaces
 
 
+def share(part: float) -> str:
+    """A hub's sources are all small, so small shares keep a decimal."""
+    return f"{part:.1%}" if abs(part) < 0.02 else f"{part:.0%}"
+
+
 def _action(*name_and_arguments: object) -> Markup:
     """The attribute through which a control tells its page what to do."""
     return Markup('data-act="{}"').format(json.dumps(name_and_arguments, ensure_ascii=False))
@@ -35,7 +40,7 @@ _environment = Environment(
     auto_reload=False,
 )
 _environment.globals.update(act=_action, class_mark=class_mark, heading=heading)
-_environment.filters.update(percent=percent, count="{:,}".format)
+_environment.filters.update(percent=percent, share=share, count="{:,}".format)
 
 
 def macros(template: str) -> Any:
