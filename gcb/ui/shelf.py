@@ -3,6 +3,7 @@
 import re
 import threading
 from functools import lru_cache
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
@@ -44,7 +45,11 @@ def _open(path: Path, stamp: int) -> Model:
 
 
 def _warm(model: Model) -> None:
-    _ = model.cases, model.classifier.placed.search
+    """What the first visitor would otherwise wait for, in the order they need it."""
+    _ = model.cases
+    for module in ("networkx", "wordcloud", "scipy.optimize"):
+        import_module(module)
+    _ = model.classifier.placed.search
 
 
 def free_path(name: str) -> Path:

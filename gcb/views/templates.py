@@ -1,8 +1,7 @@
 """HTML comes from templates that escape every value, so users' text stays text."""
 
 import json
-from functools import cache
-from textwrap import shorten
+from functools import cache, lru_cache
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -16,9 +15,11 @@ from gcb.views.palette import class_mark
 
 def heading(graph: Graph, row: int, width: int = 110) -> str:
     """What to call a node: its title, or else the start of its text, or else its id."""
-    words = (graph.titles[row] or graph.texts[row])[: 2 * width].strip() or graph.ids[row]
-    short = shorten(words, width, placeholder="…")
-    return words[:width] + "…" if short == "…" else short  # scripts without spaces
+    words = " ".join((graph.titles[row] or graph.texts[row])[: 2 * width].split()) or graph.ids[row]
+    if len(words) <= width:
+        return words
+    whole_words = words[:width].rpartition(" ")[0]
+    return f"{whole_words if len(whole_words) > width // 2 else words[:width]}…"
 
 
 def share(part: float) -> str:
@@ -26,6 +27,7 @@ def share(part: float) -> str:
     return f"{part:.1%}" if abs(part) < 0.02 else f"{part:.0%}"
 
 
+@lru_cache(maxsize=4096)
 def _action(*name_and_arguments: object) -> Markup:
     """The attribute through which a control tells its page what to do."""
     return Markup('data-act="{}"').format(json.dumps(name_and_arguments, ensure_ascii=False))
