@@ -14,6 +14,10 @@ _HALVINGS = 20
 _TOLERANCE = 2e-6
 
 
+def soft_cross_entropy(logits: Tensor, targets: Tensor) -> float:
+    return -float((targets * logits.log_softmax(dim=1)).sum())
+
+
 def fit_linear(
     inputs: Tensor,
     targets: Tensor,

@@ -10,7 +10,8 @@ from gcb.errors import ModelError
 class Recipe:
     name: str
     graph_encoder: str  # a `GraphEncoder.kind`
-    floor_quantile: float | None  # None: an activation is the plain cosine
+    # Greedy selection raises it where that costs little. None: an activation is the plain cosine.
+    floor_quantile: float | None
     shortlist: int  # candidates that enter selection
     selection: Literal["greedy", "gates"]
     predictor: Literal["linear", "mlp"]

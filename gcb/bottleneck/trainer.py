@@ -13,7 +13,7 @@ from gcb.bottleneck.examples import Examples
 from gcb.bottleneck.linear import fit_linear
 from gcb.bottleneck.predictor import Predictor
 from gcb.bottleneck.recipes import Recipe
-from gcb.bottleneck.selection import rank_greedily
+from gcb.bottleneck.selection import select_greedily
 from gcb.bottleneck.teacher import teacher_targets
 from gcb.concepts.filters import admissible, distinct, without_class_words
 from gcb.concepts.phrases import Phrases
@@ -23,6 +23,11 @@ from gcb.errors import ConceptError
 _ROOM, _TAUGHT_ROOM = 2, 5  # the shortlist holds at least this many candidates for each concept
 _PHRASE_BLOCK = 128
 _PENALTY, _LASSO = 5e-7, 2e-5
+
+
+def fit_taught(activations: Tensor, targets: Tensor) -> Predictor:
+    """The linear predictor before calibration. The lasso keeps a concept to a few classes."""
+    return fit_linear(activations, targets, _PENALTY, nonnegative=True, lasso=_LASSO)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +44,13 @@ class Trainer:
         return teacher_targets(self.examples)
 
     @property
-    def _is_taught(self) -> bool:
+    def is_taught(self) -> bool:
         return self.recipe.selection == "greedy"
 
     def shortlist(self, proposed: Phrases, count: int) -> Phrases:
         """The filtered candidates that enter selection, enough to choose `count` concepts from."""
         allowed = admissible(proposed, self.class_names)
-        if self._is_taught:
+        if self.is_taught:
             allowed = without_class_words(allowed, self.class_names)
         if not len(allowed):
             raise ConceptError(
@@ -53,7 +58,7 @@ class Trainer:
                 "Give short phrases that say what the classes are about."
             )
         positions = self.examples.positions
-        if self._is_taught:
+        if self.is_taught:
             membership, room = self.targets, _TAUGHT_ROOM
         else:
             positions, room = positions.take(self.examples.train), _ROOM
@@ -61,17 +66,19 @@ class Trainer:
         blocks = allowed.vectors.split(_PHRASE_BLOCK)
         means = [soft_class_means(positions.activations(block), membership) for block in blocks]
         order = best_first(discriminative_scores(torch.cat(means, dim=1)))
-        return distinct(allowed, order, max(self.recipe.shortlist, room * count))
+        kept = distinct(allowed, order, max(self.recipe.shortlist, room * count))
+        # Greedy selection prefers what was proposed first: among mined phrases, the general ones.
+        return allowed.take(sorted(kept) if self.is_taught else kept)
 
     def select(self, candidates: Phrases, counts: Sequence[int]) -> Iterator[Phrases]:
         """The concepts for each of the descending `counts`; work is shared between them."""
         activations = self.examples.positions.activations(candidates.vectors)
-        if self._is_taught:
-            ranking = rank_greedily(activations, candidates.vectors, self.targets, max(counts))
-        else:
-            from gcb.bottleneck.gates import rank_by_gates
+        if self.is_taught:
+            chosen = select_greedily(activations, candidates.vectors, self.targets, counts)
+            return map(candidates.take, chosen)
+        from gcb.bottleneck.gates import rank_by_gates
 
-            ranking = rank_by_gates(activations, self.examples, self.seed)
+        ranking = rank_by_gates(activations, self.examples, self.seed)
         return (candidates.take(ranking[:count]) for count in counts)
 
     def fit(self, concepts: Phrases) -> Predictor:
@@ -83,7 +90,5 @@ class Trainer:
 
             predictor = fit_mlp(activations, examples, self.seed)
         else:
-            predictor = fit_linear(
-                activations, self.targets, _PENALTY, nonnegative=True, lasso=_LASSO
-            )
+            predictor = fit_taught(activations, self.targets)
         return calibrated(predictor, activations[examples.validation], examples.validation_labels)

@@ -39,8 +39,8 @@ def without_class_words(candidates: Phrases, classes: Phrases) -> Phrases:
     )
 
 
-def distinct(candidates: Phrases, order: Iterable[int], limit: int) -> Phrases:
-    """The first `limit` candidates of `order` that repeat no earlier one."""
+def distinct(candidates: Phrases, order: Iterable[int], limit: int) -> list[int]:
+    """The first `limit` positions in `order` that repeat no earlier one."""
     kept: list[int] = []
     repeats = torch.zeros(len(candidates), dtype=torch.bool)
     for position in order:
@@ -49,4 +49,4 @@ def distinct(candidates: Phrases, order: Iterable[int], limit: int) -> Phrases:
         if not repeats[position]:
             kept.append(position)
             repeats |= candidates.vectors @ candidates.vectors[position] > MAX_SIMILARITY
-    return candidates.take(kept)
+    return kept

@@ -20,9 +20,10 @@ class _Bar(NamedTuple):
 _BARS = (_Bar(3, False, 300), _Bar(2, False, 150), _Bar(2, True, 40), _Bar(1, True, 0))
 _WHOLE_SHARE = 0.2  # a phrase that is nearly always part of a longer one is a fragment of it
 _LEADERS = 4
-_TOPICAL = 1.6
-_MOST_TOPICAL = 4  # beyond this, the documents are near copies of each other
-_LONE_WORD = 0.4  # a single word needs stronger evidence than a phrase
+_TOPICAL, _TOPICAL_WORD = 1.6, 3.5
+_MANY, _SLIGHT = 5, 1.05
+_MOST_TOPICAL = 2  # beyond this, a phrase marks one series or one author more than a subject
+_LONE_WORD = 0.5  # a single word needs stronger evidence than a phrase
 _ALWAYS_KEPT = 200
 _SHORT_TEXT = 25  # tokens
 
@@ -105,9 +106,9 @@ def _topical_first(corpus: Corpus, candidates: list[_Candidate]) -> list[str]:
         lift = np.full(len(names), 2.0)
     else:
         lift = topicality(corpus, documents, words)
-    # A few documents can be alike by chance, so the evidence grows with their number.
-    evidence = (np.minimum(lift, _MOST_TOPICAL) - 1) * np.sqrt(np.array(support) - 0.9)
-    evidence *= np.where(lone, _LONE_WORD, 1)
-    topical = (evidence >= _TOPICAL) | (~lone & (lift >= _TOPICAL))
-    order = np.argsort(-evidence, kind="stable")
+    uses = np.array(support)
+    # A few documents can be alike by chance; for many, a slight likeness is evidence enough.
+    topical = lift >= np.select([uses >= _MANY, lone], [_SLIGHT, _TOPICAL_WORD], _TOPICAL)
+    worth = (np.minimum(lift, _MOST_TOPICAL) - 1) * (uses - 0.9) ** 0.75
+    order = np.argsort(-worth * np.where(lone, _LONE_WORD, 1), kind="stable")
     return [names[at] for rank, at in enumerate(order) if topical[at] or rank < _ALWAYS_KEPT]

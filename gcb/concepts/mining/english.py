@@ -8,7 +8,14 @@ import numpy as np
 
 from gcb.concepts.mining.corpus import Corpus, Mask, after, before
 from gcb.concepts.mining.grammar import Grammar, Span, Standing, Words
-from gcb.concepts.mining.lexicon import Entry, Kind, dictionary_spelling, is_proper, look_up
+from gcb.concepts.mining.lexicon import (
+    Entry,
+    Kind,
+    dictionary_spelling,
+    is_ordinary,
+    is_proper,
+    look_up,
+)
 from gcb.concepts.mining.wordlists import general_frequencies, word_classes
 
 # Over one letter a token: Adjective, Participle, Noun, plural S. A plural ends its phrase.
@@ -20,6 +27,7 @@ _PRIOR_WEIGHT = 2  # the dictionary's opinion counts as this many occurrences
 _FIXED = 0.35  # share of a word's uses that follow the same adjective
 _FRAGMENT = 0.7  # share of a phrase's uses that follow one and the same word
 _COMMON_USES, _COMMON_SHARE = 3, 0.3  # this many uses in lower case show that it is not a name
+_TITLED = 0.75  # share of a phrase's uses in Title Case from which it is a name
 _WIDESPREAD = 6  # documents that must use a name
 _PLACE = 0.25  # share of a name's uses that follow "in" or "the", as a person's do not
 _FAMILIAR = 5e-7  # share of everyday text from which a lone name or acronym is widely known
@@ -141,12 +149,12 @@ class English(Grammar):
         else:
             # Title Case also hides works and brands: "Gossip Girl", "the Dark Tower series".
             is_name = bool(common < min(_COMMON_USES, _COMMON_SHARE * len(spans))) or (
-                len(running) > 1 and all(self._capitalised(span) for span in running)
+                len(running) > 1 and sum(map(self._capitalised, running)) >= _TITLED * len(running)
             )
             if is_name and len({corpus.document_at[start] for start, _ in running}) < _WIDESPREAD:
                 return None
         if not is_name:
-            return " ".join(words)
+            return " ".join(_with_eponyms(words, written))
         if self.placed[[start for start, _ in running or usual]].mean() < _PLACE:
             return None
         return written.most_common(1)[0][0] if self.prose and written else " ".join(words)
@@ -184,3 +192,14 @@ class English(Grammar):
             return False
         familiar = frequencies.get(entry.lemma, 0) >= _FAMILIAR
         return lenient or familiar or (spelling.islower() and entry.known)
+
+
+def _with_eponyms(words: list[str], written: Counter[str]) -> list[str]:
+    """Write "Legendre polynomials" as texts do, however often they call a function `legendre`."""
+    usual = written.most_common(1)[0][0].split() if written else words
+    return [
+        form
+        if form.istitle() and word.islower() and word.isalpha() and not is_ordinary(word)
+        else word
+        for word, form in zip(words, usual, strict=True)
+    ]

@@ -63,6 +63,13 @@ def look_up(word: str) -> Entry:
     return Entry(kind, lemma, prior, True, "ADJ" in lemmas)
 
 
+def is_ordinary(word: str) -> bool:
+    """Whether the dictionary has the word, other than as a name."""
+    import lemminflect
+
+    return bool(lemminflect.getAllLemmas(word))
+
+
 def is_proper(word: str) -> bool:
     """Whether the dictionary has the word with a capital, perhaps as well as without."""
     import lemminflect
@@ -72,12 +79,9 @@ def is_proper(word: str) -> bool:
 
 def dictionary_spelling(form: str) -> str:
     """For a word seen only in headings: "SQL" and "Markov" keep their capitals, not "Graph"."""
-    import lemminflect
 
     def spelled(part: str) -> str:
-        ordinary = (
-            lemminflect.getAllLemmas(part) or part.lower() in _closed_words() or part in _PREFIXES
-        )
+        ordinary = is_ordinary(part) or part.lower() in _closed_words() or part in _PREFIXES
         if ordinary and not (part.isupper() and len(part) <= 3):
             return part.lower()
         jargon = part[1:].islower() and _JARGON.search(part) and not is_proper(part)
