@@ -112,6 +112,8 @@ class GAT(TwoLayers):
 class GraphSAGE(TwoLayers):
     """Hamilton et al., 2017, with the mean aggregator."""
 
+    weight_decay = 5e-3
+
     def layer(self, width: int, outputs: int, *, last: bool) -> nn.Module:
         layer: nn.Module = SAGEConv(width, outputs)
         return layer
@@ -119,6 +121,8 @@ class GraphSAGE(TwoLayers):
 
 class GraphTransformer(TwoLayers):
     """Dot-product attention over the neighbours, with a skip connection (Shi et al., 2021)."""
+
+    weight_decay = 5e-3
 
     def layer(self, width: int, outputs: int, *, last: bool) -> nn.Module:
         per_head = outputs if last else outputs // _HEADS

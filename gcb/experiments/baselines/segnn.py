@@ -53,7 +53,7 @@ class SEGNN(Network[EgoNets]):
     """
 
     node_share = 0.5
-    temperature = 0.1
+    temperature = 0.3
     contrast_weight = 0.01
 
     def __init__(self, width: int, classes: int) -> None:

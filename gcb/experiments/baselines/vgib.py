@@ -23,7 +23,9 @@ class VGIB(SubgraphSelector):
     loss = cross-entropy + β · `information_bound`. Prediction puts the means in place of the draws.
     """
 
-    information_weight = 0.01
+    information_weight = 0.1
+    weight_decay = 5e-3
+    dropout = 0.75
 
     def __init__(self, width: int, classes: int) -> None:
         super().__init__(width, classes)
