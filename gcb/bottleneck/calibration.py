@@ -13,8 +13,6 @@ def calibrated(predictor: Predictor, activations: Tensor, labels: Tensor) -> Pre
 
     Targets are smoothed by the rule of succession, so a few easy nodes cannot buy certainty.
     """
-    if not len(labels):
-        return predictor
     logits = predictor.logits(activations)
     smoothing = 1 / (len(labels) + 2)
     losses = [

@@ -25,9 +25,9 @@ from gcb.errors import ConceptError
 from gcb.graph.graph import Graph, Part, Rows
 from gcb.graph.splits import training_view, visible_rows
 
-# The first whose loss is near enough to the lowest wins. The order favours neighbours, because
-# a node has more of them when it is predicted than validation shows with the test nodes hidden.
-_OWN_WEIGHTS, _NEAR_ENOUGH = (0.25, 0.0, 0.5, 0.75, 1.0), 0.07
+# If neighbours help at all, the first whose loss is near the lowest wins. The order favours them,
+# because a node has more when it is predicted than validation shows with the test nodes hidden.
+_OWN_WEIGHTS, _NEAR_ENOUGH = (0.25, 0.0, 0.5, 0.75, 1.0), 0.1
 _UNVALIDATED_OWN_WEIGHT = 0.5
 _REFERENCE_PHRASES = 512
 
@@ -178,7 +178,8 @@ def _with_best_own_weight(
         best = _UNVALIDATED_OWN_WEIGHT
     else:
         losses = {own_weight: loss_with(own_weight) for own_weight in _OWN_WEIGHTS}
-        bar = (1 + _NEAR_ENOUGH) * min(losses.values())
-        best = next(own_weight for own_weight, loss in losses.items() if loss <= bar)
+        lowest = min(losses.values())
+        near = (weight for weight, loss in losses.items() if loss <= (1 + _NEAR_ENOUGH) * lowest)
+        best = 1.0 if losses[1.0] == lowest else next(near)
     encoder = encoder.with_own_weight(best)
     return encoder, encoder.blend(*parts)

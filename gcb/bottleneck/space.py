@@ -49,7 +49,10 @@ class ConceptSpace:
         """floor = max(0, the quantile of the node's cosines with the reference phrases)."""
         if self.floor_quantile is None:
             return Positions(encoding.vectors, None, encoding.mix)
-        rank = 1 + round(self.floor_quantile * (len(self.reference) - 1))
-        blocks = encoding.vectors.split(BLOCK)
-        floors = torch.cat([(block @ self.reference.T).kthvalue(rank).values for block in blocks])
+        rank = round(self.floor_quantile * (len(self.reference) - 1))
+        floors = torch.empty(len(encoding.vectors))
+        for block, found in zip(encoding.vectors.split(BLOCK), floors.split(BLOCK), strict=True):
+            cosines = block @ self.reference.T
+            cosines.numpy().partition(rank, axis=1)  # in place, and far faster than `kthvalue`
+            found.copy_(cosines[:, rank])
         return Positions(encoding.vectors, floors.relu_(), encoding.mix)

@@ -91,4 +91,7 @@ class Trainer:
             predictor = fit_mlp(activations, examples, self.seed)
         else:
             predictor = fit_taught(activations, self.targets)
-        return calibrated(predictor, activations[examples.validation], examples.validation_labels)
+        rows, labels = examples.validation, examples.validation_labels
+        if not len(labels):  # a tiny graph: its few training nodes at least cap the confidence
+            rows, labels = examples.train, examples.train_labels
+        return calibrated(predictor, activations[rows], labels)

@@ -10,7 +10,7 @@ from gcb.concepts.phrases import Phrases
 
 MAX_TOKENS = 10
 MAX_SIMILARITY = 0.85
-_LIST_JOINTS = re.compile(r"\b(?:and|or)\b|[,&/]")
+_LIST_JOINTS = re.compile(r"\b(?:and|or)\b|[,/]| & ")
 
 
 def admissible(candidates: Phrases, classes: Phrases) -> Phrases:

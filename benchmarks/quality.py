@@ -1,0 +1,140 @@
+"""The default recipe's quality on every graph, and its concepts: python -m benchmarks.quality"""
+
+from argparse import ArgumentParser
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import permutations
+from statistics import fmean
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from benchmarks.timing import DATA
+from gcb import progress
+from gcb.bottleneck.classifier import PlacedGraph
+from gcb.bottleneck.metrics import macro_f1
+from gcb.bottleneck.pipeline import Bottleneck, fit_bottleneck, fit_prepared, prepare
+from gcb.bottleneck.recipes import RECIPES
+from gcb.concepts.controls import number_tokens, unrelated_phrases
+from gcb.concepts.mining import mine_phrases
+from gcb.concepts.sources import Listed
+from gcb.encoders.text import TextEncoder
+from gcb.experiments.baselines import fit_baseline
+from gcb.experiments.protocols import Trial, make_trial
+from gcb.explain.keywords import alignment_with_keywords
+from gcb.explain.measures import measure, stability
+from gcb.graph.graph import Graph, Rows
+from gcb.graph.reading import read_graph
+from gcb.graph.splits import ready_to_train
+
+GRAPHS = ("cora", "citeseer", "demo", "wikispeedia", "goodreads", "arxiv_cs")
+RECIPE = RECIPES["default"]
+SHIFTS = {"γ = 5": "ood:5", "ρ = 0.3": "perturb:0.3"}
+HARD_CONTROL = "goodreads"
+
+Figures = Iterator[tuple[str, float | None]]
+
+
+def graph_named(name: str) -> Graph:
+    return read_graph(DATA / name if (DATA / name).is_dir() else name)
+
+
+def on_test_nodes(trial: Trial, predictions: Rows) -> float:
+    return macro_f1(trial.graph.labels[trial.test_rows], predictions[trial.test_rows])
+
+
+def black_box(method: str, trial: Trial, features: Tensor, seed: int) -> float:
+    fitted = fit_baseline(method, trial.graph, features, seed)
+    return on_test_nodes(trial, fitted.predict(trial.scoring_graph, features))
+
+
+class Run:
+    """All seeds of one graph."""
+
+    def __init__(self, name: str, hard_control: Listed) -> None:
+        self.graph, self.encoder = graph_named(name), TextEncoder.named()
+        self.features = self.encoder.embed(self.graph.documents)
+        self.hard_control = None if name == HARD_CONTROL else hard_control
+        self.models: list[Bottleneck] = []
+
+    def table(self, seeds: int) -> dict[str, float]:
+        found = defaultdict(list)
+        for seed in range(seeds):
+            for row, figure in (*self._regular(seed), *self._shifted(seed)):
+                found[row] += [] if figure is None else [figure]
+        found["stable %, 20/20/50"] = _stabilities(self.models)
+        usual = [self._fit(ready_to_train(self.graph, seed), seed) for seed in range(seeds)]
+        found["stable %, 60/20/20"] = _stabilities(usual)
+        return {row: fmean(figures) if figures else np.nan for row, figures in found.items()}
+
+    def _fit(self, graph: Graph, seed: int) -> Bottleneck:
+        return fit_bottleneck(graph, self.features, self.encoder, RECIPE, seed)
+
+    def _regular(self, seed: int) -> Figures:
+        trial, encoder = make_trial(self.graph, "regular", seed), self.encoder
+        prepared = prepare(trial.graph, self.features, encoder, RECIPE, seed)
+        placed = PlacedGraph(trial.scoring_graph, self.features, encoder, prepared.space)
+        self.models.append(model := fit_prepared(prepared, encoder))
+
+        def f1(fitted: Bottleneck) -> float:
+            return on_test_nodes(trial, fitted.logits(placed.positions).argmax(dim=1).numpy())
+
+        def f1_with(source: Listed) -> float:
+            return f1(fit_prepared(prepared, encoder, source=source))
+
+        yield "concepts", len(model.concepts)
+        yield "GCB", f1(model)
+        yield "GCN", black_box("gcn", trial, self.features, seed)
+        yield "MLP", black_box("mlp", trial, self.features, seed)
+        yield "GCB, K = 10", f1(fit_prepared(prepared, encoder, count=10))
+        yield "number tokens", f1_with(Listed(number_tokens(encoder, seed).names))
+        unrelated = unrelated_phrases(encoder, prepared.space.reference)[1]
+        yield "unrelated fields", f1_with(Listed(unrelated.names))
+        yield "Goodreads' phrases", self.hard_control and f1_with(self.hard_control)
+        measures = asdict(measure(model, placed.positions.take(torch.from_numpy(trial.test_rows))))
+        yield "active concepts", measures.pop("sparsity")
+        yield "overlap × 100", 100 * measures.pop("overlap")
+        yield from ((f"{name} %", 100 * share) for name, share in measures.items())
+        alignments = alignment_with_keywords(placed) or (None, None)
+        for name, alignment in zip(("activations", "text cosine"), alignments, strict=True):
+            yield f"keywords %, {name}", alignment and 100 * alignment
+
+    def _shifted(self, seed: int) -> Figures:
+        for title, setting in SHIFTS.items():
+            trial = make_trial(self.graph, setting, seed)
+            model, scoring = self._fit(trial.graph, seed), trial.scoring_graph
+            positions = model.space.locate(self.features, scoring.adjacency, scoring.degrees)
+            yield f"GCB, {title}", on_test_nodes(trial, model.logits(positions).argmax(1).numpy())
+            yield f"GCN, {title}", black_box("gcn", trial, self.features, seed)
+
+
+def _stabilities(models: list[Bottleneck]) -> list[float]:
+    pairs = permutations((model.concepts.vectors for model in models), 2)
+    return [100 * stability(one, other) for one, other in pairs]
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("graphs", nargs="*", default=GRAPHS, help="names or paths; by default all")
+    parser.add_argument("--seeds", type=int, default=3)
+    options = parser.parse_args()
+    columns = {}
+    with progress.reporting_to(progress.Silence()):
+        hard_control = Listed(mine_phrases(graph_named(HARD_CONTROL).documents))
+        for name in options.graphs:
+            run = Run(name, hard_control)
+            columns[name] = run.table(options.seeds)
+            for model in run.models:
+                alpha, floor = model.space.encoder.own_weight, model.space.floor_quantile
+                print(f"{name}, seed {model.seed}, α = {alpha:.2f}, floor quantile {floor:.2f}:")
+                print("; ".join(model.concepts.names), end="\n\n", flush=True)
+    print("| | " + " | ".join(columns) + " |\n" + "|---" * (len(columns) + 1) + "|")
+    for row in columns[options.graphs[0]]:
+        cells = ("" if np.isnan(found[row]) else f"{found[row]:.1f}" for found in columns.values())
+        print(f"| {row} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()
