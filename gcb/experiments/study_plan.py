@@ -7,13 +7,14 @@ from gcb.bottleneck.recipes import RECIPES
 from gcb.experiments.methods import BottleneckMethod, Method
 from gcb.experiments.protocols import TRAIN_SHARE, ExperimentError, Setting
 
-PARTS = ("regular", "ood", "perturb", "concepts", "encoders")
-
 _TABLES = {
     "regular": [Setting()],
     "ood": [Setting("ood", gamma) for gamma in (2, 3, 5, 10)],
     "perturb": [Setting("perturb", rho) for rho in (0.05, 0.1, 0.2, 0.3, 0.5)],
 }
+_FIGURES = ("concepts", "encoders")
+PARTS = (*_TABLES, *_FIGURES)
+
 _SHIFTED, _PERTURBED = Setting("ood", 5), Setting("perturb", 0.3)
 _COUNTS = (5, 10, 20, 30, 50, 100)
 _TRAIN_SHARES = (0.05, 0.1, 0.2, 0.3)
@@ -32,12 +33,13 @@ class Run:
 
 
 def runs_of(parts: str | Sequence[str], methods: Sequence[Method]) -> list[Run]:
-    """Names of parts may be joined by commas."""
+    """Parts may be joined by commas. A setting such as "ood:5" is a part of one table."""
     names = parts.split(",") if isinstance(parts, str) else parts
     wanted = {name.strip().lower() for name in names} - {""}
-    if unknown := sorted(wanted - set(PARTS)):
-        raise ExperimentError(f"There is no part {unknown[0]!r}; choose from {', '.join(PARTS)}.")
-    runs = [run for part in PARTS if part in wanted for run in _runs(part, methods)]
+    settings = {setting for name in wanted - set(_FIGURES) for setting in _settings(name)}
+    ordered = sorted(settings, key=lambda setting: (PARTS.index(setting.kind), setting.strength))
+    runs = [Run(setting.kind, method, setting) for setting in ordered for method in methods]
+    runs += [run for part in _FIGURES if part in wanted for run in _figure_runs(part, methods)]
     if not runs:
         raise ExperimentError(
             f"There is nothing to run: choose parts from {', '.join(PARTS)}; 'concepts' needs gcb "
@@ -46,10 +48,14 @@ def runs_of(parts: str | Sequence[str], methods: Sequence[Method]) -> list[Run]:
     return runs
 
 
-def _runs(part: str, methods: Sequence[Method]) -> Iterator[Run]:
-    if part in _TABLES:
-        yield from (Run(part, method, setting) for setting in _TABLES[part] for method in methods)
-    elif part == "concepts":
+def _settings(part: str) -> list[Setting]:
+    if part.partition(":")[0] not in _TABLES:
+        raise ExperimentError(f"There is no part {part!r}; choose from {', '.join(PARTS)}.")
+    return _TABLES.get(part) or [Setting.parse(part)]
+
+
+def _figure_runs(part: str, methods: Sequence[Method]) -> Iterator[Run]:
+    if part == "concepts":
         yield from (
             Run(part, method, setting, share, count)
             for method in methods

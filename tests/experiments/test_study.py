@@ -34,6 +34,11 @@ def test_the_plan_is_the_papers_section_4():
     assert kinds == {"gcn", "gat", "gt", "mlp"}
 
 
+def test_a_single_setting_is_a_part():
+    runs = runs_of("perturb:0.3, ood:20,ood:5.0,ood:5", methods_of("mlp"))
+    assert [str(run.setting) for run in runs] == ["ood:5", "ood:20", "perturb:0.3"]
+
+
 def test_a_stopped_study_resumes_and_agrees_with_evaluate(graph, tmp_path):
     class StopsAfterTwo(progress.Silence):
         def advance(self, stage, done, total):
