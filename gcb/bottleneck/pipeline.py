@@ -1,13 +1,13 @@
 """From a split graph and its text vectors to a fitted bottleneck, for any recipe."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
 from gcb import progress
 from gcb.bottleneck.examples import example_rows, examples_of
-from gcb.bottleneck.floor import affords_raised_floor, raised_quantile
+from gcb.bottleneck.floor import with_highest_floor
 from gcb.bottleneck.predictor import Predictor
 from gcb.bottleneck.pretrained import ready_encoders
 from gcb.bottleneck.recipes import Recipe
@@ -82,12 +82,8 @@ def prepare(
         space = ConceptSpace(encoder, reference, recipe.floor_quantile, ready.text_only)
         class_names = Phrases.embed(view.classes, text_encoder)
         trainer = Trainer(examples_of(view, rows, space.place(encoding)), class_names, recipe, seed)
-    if trainer.is_taught and space.floor_quantile is not None:
-        with progress.stage("Setting the floor"):
-            higher = replace(space, floor_quantile=raised_quantile(space.floor_quantile))
-            raised = replace(trainer, examples=examples_of(view, rows, higher.place(encoding)))
-            if affords_raised_floor(raised, trainer.examples.positions, mined):
-                space, trainer = higher, raised
+    with progress.stage("Setting the floor"):
+        space, trainer = with_highest_floor(space, trainer, mined)
     return Preparation(view, mined, space, trainer, ready.notes)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from gcb.bottleneck import examples
+from gcb.bottleneck import examples, floor
 from gcb.bottleneck.metrics import macro_f1
 from gcb.bottleneck.pipeline import fit_bottleneck, trainer_of
 from gcb.bottleneck.recipes import RECIPES
@@ -148,6 +148,17 @@ def test_a_list_changes_only_the_candidates(fit, split):
     mined, listed = fit(split).space, fit(split, source=Listed(["1", "2", "3"])).space
     assert listed.floor_quantile == mined.floor_quantile
     assert torch.equal(listed.reference, mined.reference)
+
+
+def test_a_small_graph_keeps_the_lowest_floor(fit, split):
+    assert fit(split).space.floor_quantile == 0.7
+
+
+@pytest.mark.parametrize(("affordable", "quantile"), [(-np.inf, 0.7), (np.inf, 0.91)])
+def test_the_floor_rises_as_far_as_is_affordable(fit, split, monkeypatch, affordable, quantile):
+    monkeypatch.setattr(floor, "_FEWEST_ABOVE", 0)
+    monkeypatch.setattr(floor, "_AFFORDABLE", affordable)
+    assert fit(split).space.floor_quantile == pytest.approx(quantile)
 
 
 def test_class_names_are_no_concepts(fit, split):
