@@ -10,7 +10,6 @@ from torch import Tensor
 from gcb import progress
 from gcb.bottleneck.pretrain import annotate_view
 from gcb.bottleneck.recipes import Recipe
-from gcb.bottleneck.substitutions import source_notes as source_notes
 from gcb.concepts.phrases import Phrases
 from gcb.encoders.contrastive import Annotated, train_encoder
 from gcb.encoders.decoupled import DecoupledGCN
