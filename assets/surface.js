@@ -20,7 +20,7 @@ function fill(slot, html) {
   opened.forEach((id) => slot.querySelector(`#${id}`)?.setAttribute("open", ""));
   const text = slot.querySelector(".prose"), best = text?.querySelector("mark");
   if (best) text.scrollTop = best.offsetTop - text.clientHeight / 3;
-  if (focused) slot.querySelector(focused)?.focus({preventScroll: true});
+  if (focused) (slot.querySelector(focused) ?? slot.closest("[tabindex]"))?.focus({preventScroll: true});
 }
 
 async function draw(root, holder, figure, address) {
@@ -48,7 +48,7 @@ function listen(root) {
   const act = (element, ...values) => root.send([...JSON.parse(element.dataset.act), ...values]);
   const fields = (form) => Object.fromEntries(new FormData(form));
   root.addEventListener("click", ({target}) => {
-    const control = target.closest("button[data-act], text[data-act]");
+    const control = target.closest("button[data-act], [role=button][data-act]");
     if (control) {
       control.closest("[popover]")?.hidePopover();
       control.closest(".search")?.reset();
@@ -61,7 +61,7 @@ function listen(root) {
     root.querySelectorAll("[data-address]").forEach((box) => { box.value = location.href; });
   });
   root.addEventListener("keydown", (event) => {
-    if (event.target.matches("text[data-act]") && ["Enter", " "].includes(event.key)) {
+    if (event.target.matches("[role=button][data-act]") && ["Enter", " "].includes(event.key)) {
       event.preventDefault();
       act(event.target);
     }

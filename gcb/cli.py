@@ -91,7 +91,7 @@ def parser() -> ArgumentParser:
     add("--concepts", type=_whole(1), metavar="K", help="default: 30, or 4 per class if more")
     add("--concept-list", type=Path, metavar="FILE", help="candidate phrases, one a line")
     add("--keep-concepts", metavar="MODEL", help="keep this model's concepts and gates exactly")
-    add("--recipe", choices=("default", "paper"), default="default")
+    add("--recipe", choices=("default", "paper"))
     add("--graph-encoder", metavar="KIND", help="decoupled, gcn, gat, gt or mlp")
     add("--pretraining", metavar="HOW", help="none, shipped, own, or a file from `gcb pretrain`")
     add("--all-labels", action="store_true", help="learn from every label, and report no scores")

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import lru_cache, partial, wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
-Owner, Result = TypeVar("Owner"), TypeVar("Result")
+Owner = TypeVar("Owner")
+Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 _RECENT = 32
 
@@ -17,9 +18,10 @@ def kept_on_first_argument(
 
     @wraps(function)
     def cached(owner: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        if slot not in vars(owner):
-            vars(owner)[slot] = lru_cache(_RECENT)(partial(function, owner))
-        result: Result = vars(owner)[slot](*args, **kwargs)
+        caches = owner.__dict__
+        if slot not in caches:
+            caches[slot] = lru_cache(_RECENT)(partial(function, owner))
+        result: Result = caches[slot](*args, **kwargs)
         return result
 
     return cached

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Self
 import torch
 
 from gcb import progress, storage
-from gcb.bottleneck.classifier import Classifier, PlacedGraph
+from gcb.bottleneck.classifier import Classifier
 from gcb.bottleneck.metrics import Score
 from gcb.bottleneck.reader import require_readable
+from gcb.bottleneck.space import Positions
 from gcb.errors import ModelError
 from gcb.experiments.leakage_curves import Leakage
 from gcb.explain import edits, overview
@@ -21,6 +22,7 @@ from gcb.explain.keywords import alignment_with_keywords
 from gcb.explain.measures import Measures, measure
 from gcb.explain.profiles import Preview, Profile, preview, profiles
 from gcb.explain.scenario import Scenario
+from gcb.graph.checks import require_graph
 from gcb.graph.graph import Graph
 from gcb.graph.joining import joined, links_to_stored
 from gcb.storage import Provenance
@@ -94,9 +96,9 @@ class Model:
 
         That graph's links to ids that only the model has attach it to the stored graph.
         """
-        classifier = self.classifier if graph is None else self._on(graph)
-        nodes = len(self.graph if graph is None else graph)
-        return overview.prediction_frame(classifier, nodes, activations=activations)
+        ids = (self.graph if graph is None else graph).ids
+        positions = self.classifier.placed.positions if graph is None else self._locate(graph)
+        return overview.prediction_frame(self.classifier, ids, positions, activations=activations)
 
     def explain(
         self,
@@ -214,18 +216,21 @@ class Model:
         previous = replace(self, undone=())
         return Model(classifier, replace(self.provenance, history=history), previous)
 
-    def _on(self, graph: Graph) -> Classifier:
+    def _locate(self, new: Graph) -> Positions:
+        require_graph(new)
         stored = self.classifier.placed
-        require_readable(stored.text_encoder, graph.documents)
-        features = stored.text_encoder.embed(graph.documents)
-        links = links_to_stored(graph, stored.graph)
-        if lost := len(graph.outside_links) - len(links):
-            progress.note(f"{lost:,} links lead to ids that the model lacks too; they are ignored.")
+        require_readable(stored.text_encoder, new.documents)
+        graph, features = new, stored.text_encoder.embed(new.documents)
+        links = links_to_stored(new, stored.graph)
+        if new.outside_links:
+            lost = len(new.outside_links) - len(links)
+            progress.note(
+                f"Links to the model's own nodes: {len(links):,}; to unknown ids: {lost:,}."
+            )
         if links:
-            graph = joined(graph, stored.graph, links)
+            graph = joined(new, stored.graph, links)
             features = torch.cat([features, stored.features])
-        placed = PlacedGraph(graph, features, stored.text_encoder, stored.space)
-        return replace(self.classifier, placed=placed)
+        return stored.space.locate(features, graph.adjacency, graph.degrees).take(slice(len(new)))
 
 
 def load(path: str | Path) -> Model:

@@ -23,6 +23,16 @@ class Silence:
         pass
 
 
+class Notes(Silence):
+    """A listener that keeps what a job had to say."""
+
+    def __init__(self) -> None:
+        self.said: list[str] = []
+
+    def note(self, message: str) -> None:
+        self.said.append(message)
+
+
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 

@@ -16,7 +16,7 @@ from gcb.errors import ConceptError, ModelError
 from gcb.explain.edits import refit, set_gate
 from gcb.graph.checks import require_trainable
 from gcb.graph.graph import UNLABELLED, Graph, Part
-from gcb.graph.splits import hold_out, ready_to_train
+from gcb.graph.splits import hold_out, inherit_split, ready_to_train
 from gcb.model import Model
 from gcb.storage import MINED, Provenance
 
@@ -32,7 +32,7 @@ def train(
     about: str = "",
     source: ConceptSource | None = None,
     keep: Model | None = None,
-    recipe: str | Recipe = "default",
+    recipe: str | Recipe | None = None,
     text_encoder: str | None = None,
     all_labels: bool = False,
     seed: int = 0,
@@ -43,7 +43,7 @@ def train(
     concept_list: phrases, or a file with one a line, in place of the mined candidates.
     llm, about: the model that proposes candidates instead, and a sentence about the data for it.
     source: candidates from your own `ConceptSource`.
-    keep: a model whose concepts and gates are kept exactly.
+    keep: a model whose concepts and gates are kept exactly, and by default its recipe too.
     all_labels: learn from every label, which leaves no held-out scores.
     """
     if concepts is not None and not 1 <= concepts <= MAX_CONCEPTS:
@@ -55,10 +55,16 @@ def train(
     if keep is not None and concepts is not None:
         raise ConceptError("Kept concepts stay as they are; leave out the number of concepts.")
     source = source or _source(concept_list, llm, about)
+    if recipe is None:
+        recipe = "default" if keep is None else keep.classifier.bottleneck.recipe
     recipe = recipe_named(recipe) if isinstance(recipe, str) else recipe
 
     require_trainable(graph)
-    graph = ready_to_train(hold_out(graph, seed, (0.8, 0.2, 0.0)) if all_labels else graph, seed)
+    if all_labels:
+        graph = hold_out(graph, seed, (0.8, 0.2, 0.0))
+    elif keep is not None and graph.split is None:
+        graph = inherit_split(hold_out(graph, seed), keep.graph)
+    graph = ready_to_train(graph, seed)
     encoder = text_encoder_for(graph, text_encoder)
     features = encoder.embed(graph.documents)
     fitted = fit_bottleneck(graph, features, encoder, recipe, seed, count=concepts, source=source)
@@ -67,9 +73,7 @@ def train(
     origin = MINED if source is None else source.description
     if keep is not None:
         origin = f"kept from a model of {keep.graph.name}"
-        classifier = refit(classifier, Phrases.embed(keep.concepts, encoder))
-        for concept, gate in keep.gates.items():
-            classifier = set_gate(classifier, concept, gate)
+        classifier = _with_concepts_of(keep, classifier)
     return Model(_on_all_labels(classifier) if all_labels else classifier, Provenance(origin))
 
 
@@ -83,6 +87,21 @@ def _source(
     if isinstance(concept_list, str | Path):
         return Listed.from_file(Path(concept_list))
     return None if concept_list is None else Listed(concept_list)
+
+
+def _with_concepts_of(keep: Model, classifier: Classifier) -> Classifier:
+    encoder, fitted = classifier.placed.text_encoder, classifier.bottleneck
+    candidates = Phrases.embed(keep.classifier.bottleneck.candidates.names, encoder)
+    notes = fitted.notes
+    learned_from = {keep.graph.documents[row] for row in keep.graph.labelled_rows(Part.TRAIN)}
+    graph = classifier.graph
+    if seen := sum(graph.documents[row] in learned_from for row in graph.labelled_rows(Part.TEST)):
+        notes += (f"The test score is optimistic: {seen:,} test nodes helped choose the concepts.",)
+    kept = replace(classifier, bottleneck=replace(fitted, candidates=candidates, notes=notes))
+    kept = refit(kept, Phrases.embed(keep.concepts, encoder))
+    for concept, gate in keep.gates.items():
+        kept = set_gate(kept, concept, gate)
+    return kept
 
 
 def _on_all_labels(validated: Classifier) -> Classifier:

@@ -7,6 +7,7 @@ import streamlit as st
 from gcb.graph.graph import document
 from gcb.ui.desk import Desk
 from gcb.ui.explore_state import Explorer
+from gcb.ui.shell import complete_address
 from gcb.ui.surface import Surface, guarded
 from gcb.views.report import html_report
 from gcb.views.templates import macros
@@ -14,6 +15,7 @@ from gcb.views.templates import macros
 
 def render(desk: Desk) -> None:
     explorer = Explorer.resume(desk)
+    complete_address(explorer.place.to_query(desk.name), "place")
     with st.container(key="downloads"):
         st.download_button(
             "Export",

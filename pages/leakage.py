@@ -37,7 +37,9 @@ def _board(checker: Checker) -> None:
     jobs = [each.job for each in shown if each.job]
     waiting = any(each.is_waiting for each in shown)
     slots = {
-        "summary": page.summary(own.curves, any(each.stale for each in shown)),
+        "summary": page.summary(
+            own.curves, any(each.stale for each in shown), checker.desk.is_draft
+        ),
         "tools": page.tools(checker.recipes[1], checker.comparing, jobs, waiting),
         "method": page.method(own.curves, beside),
         "measures": page.measures(model.measures, len(model.concepts), model.keyword_alignment),

@@ -4,7 +4,7 @@ from io import BytesIO
 
 import streamlit as st
 
-from gcb import storage
+from gcb import progress, storage
 from gcb.model import Model
 from gcb.ui import shelf
 from gcb.ui.desk import Desk, switch_model
@@ -60,8 +60,11 @@ def _predict_new(model: Model) -> None:
         return
     graph = read_and_report(uploaded[0], "predict")
     if st.button("Classify them", type="primary"):
-        with st.spinner("Classifying"):
+        notes = progress.Notes()
+        with st.spinner("Classifying"), progress.reporting_to(notes):
             predictions = model.predict(graph)
+        for note in notes.said:
+            notice(note)
         st.dataframe(predictions.head(100), hide_index=True)
         table = to_csv(predictions, for_excel=True)
         st.download_button(

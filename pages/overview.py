@@ -42,13 +42,14 @@ def _board(surveyor: Surveyor) -> None:
     counts = overview.confusion_matrix(classifier, selection.splits)
     matrix = counts.tolist() if counts.any() and len(counts) <= _LARGEST_MATRIX else None
     pairs = overview.commonest_confusions(classifier, counts)
+    culprits = overview.confusing_concepts(classifier, selection)
     shown = rows[surveyor.start : surveyor.start + PAGE_SIZE].tolist()
     slots = {
         "scores": page.scores(own, others, job, desk.is_draft, model.notes),
         "trust": page.trust(overview.trusted_point(curve)),
         "confusion": page.confusion(model.graph, matrix, pairs, selection, surveyor.split),
         "filters": page.filters(model, selection, surveyor.split),
-        "table": page.table(classifier, shown, surveyor.start, len(rows)),
+        "table": page.table(classifier, shown, surveyor.start, len(rows), culprits),
     }
     is_working = job is not None and not job.error
     figures = {"coverage": coverage_figure(curve)}

@@ -69,9 +69,10 @@ def _form(desk: Desk) -> None:
 def _choices(desk: Desk, graph: Graph, request: TrainingRequest) -> TrainingRequest | None:
     """None while a choice is incomplete."""
     source = _SOURCES.index(st.radio("Candidate concepts", _SOURCES, horizontal=True))
+    is_paper = desk.model.classifier.bottleneck.recipe.name == "paper"
     row = st.container(horizontal=True, vertical_alignment="bottom")
     recipe = row.selectbox(
-        "Recipe", list(RECIPES), format_func=_RECIPE_WORDS.__getitem__, width=240
+        "Recipe", list(RECIPES), int(source == 3 and is_paper), _RECIPE_WORDS.__getitem__, width=240
     )
     usual = RECIPES[recipe].concept_count(len(graph.classes))
     count = row.number_input(

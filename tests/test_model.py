@@ -56,6 +56,30 @@ def test_retraining_on_all_labels_keeps_an_edited_list(model, graph):
     assert len(again.select(gcb.Selection("train"))) == len(graph)
 
 
+def test_nodes_that_chose_kept_concepts_never_become_test_nodes(paper_model, graph):
+    again = gcb.train(graph, keep=paper_model, seed=5)
+    assert (again.graph.split == paper_model.graph.split).all()
+    assert again.classifier.bottleneck.recipe.name == "paper"
+    flipped = replace(graph, split=(4 - paper_model.graph.split).astype(np.int8))
+    assert "test score is optimistic" in gcb.train(flipped, keep=paper_model).notes[-1]
+
+
+@pytest.mark.parametrize("which", ["demo_model", "paper_model"])
+def test_a_guess_is_exported_without_confidence(which, graph, request):
+    model = request.getfixturevalue(which)
+    texts = ["", "My mortgage lender has not replied to the divorce lawyer."]
+    for text, confidence in zip(
+        texts, model.predict(new_nodes(graph, texts))["confidence"], strict=True
+    ):
+        assert confidence < 1.6 / len(model.classes)
+        assert confidence == pytest.approx(model.explain(text=text).confidence, abs=1e-5)
+
+
+def test_other_objects_are_told_how_to_become_graphs():
+    with pytest.raises(gcb.GCBError, match="from_pyg"):
+        gcb.train({"raw_texts": []})
+
+
 def test_a_list_replaces_only_the_candidates(model, graph):
     listed = gcb.train(graph, concept_list=["galaxies", "soup", "tennis"])
     assert set(listed.concepts) == {"galaxies", "soup", "tennis"}

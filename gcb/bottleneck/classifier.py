@@ -15,12 +15,15 @@ from gcb.bottleneck.metrics import Score, score
 from gcb.bottleneck.pipeline import Bottleneck, trainer_of
 from gcb.bottleneck.space import BLOCK, ConceptSpace, Positions
 from gcb.bottleneck.trainer import Trainer
+from gcb.encoders.graph_encoder import Encoding
 from gcb.encoders.text import TextEncoder
 from gcb.errors import ConceptError, ModelError
 from gcb.graph.graph import Graph, Part, Rows
 from gcb.graph.search import SearchIndex
 
-_SAMPLE = 20_000
+_SAMPLE, _SMALL_SAMPLE = 20_000, 2000
+_OFF_TOPIC = 0.45  # of the best concept cosine that the graph's median text reaches
+_GUESS = 0.05  # scales a guess's logits: the same class, with a confidence near chance
 
 
 def no_edges(nodes: int) -> tuple[csr_array, Rows]:
@@ -52,6 +55,13 @@ class PlacedGraph:
         """An even sample of all but the test nodes, for statistics shown while editing."""
         rows = np.flatnonzero(self.graph.split != Part.TEST)
         return rows[:: -(-len(rows) // _SAMPLE)]
+
+    @cached_property
+    def typical_texts(self) -> Tensor:
+        """The vectors of a sample of the open rows, without their neighbours."""
+        rows = self.open_rows[:: -(-len(self.open_rows) // _SMALL_SAMPLE)]
+        encoding: Encoding = self.space.encoder(self.features[rows], *no_edges(len(rows)))
+        return encoding.vectors
 
     @cached_property
     def search(self) -> SearchIndex:
@@ -98,11 +108,11 @@ class Classifier:
 
     @cached_property
     def predictions(self) -> Predictions:
-        return self._predict(self.placed.positions)
+        return self.predict(self.placed.positions)
 
     @cached_property
     def predictions_alone(self) -> Predictions:
-        return self._predict(self.placed.alone)
+        return self.predict(self.placed.alone)
 
     @cached_property
     def sample_activations(self) -> Tensor:
@@ -169,9 +179,28 @@ class Classifier:
             raise ModelError(f"The model has no class {name!r}; it has {', '.join(self.classes)}.")
         return position
 
-    def _predict(self, positions: Positions) -> Predictions:
+    def lacks_evidence(self, positions: Positions) -> Tensor:
+        """Which nodes are empty or off topic. Floors are relative, so these activate too."""
+        return self._best_match(positions.vectors) <= self._evidence_bar
+
+    def probabilities(self, logits: Tensor, lacks_evidence: Tensor) -> Tensor:
+        """Calibration saw few nodes without evidence, so it cannot vouch for their confidence."""
+        return (logits * torch.where(lacks_evidence, _GUESS, 1.0)[..., None]).softmax(dim=-1)
+
+    @cached_property
+    def _evidence_bar(self) -> float:
+        matches = self._best_match(self.placed.typical_texts)
+        return _OFF_TOPIC * max(0.0, float(matches.median()))
+
+    def _best_match(self, vectors: Tensor) -> Tensor:
+        return (vectors @ self.bottleneck.concepts.vectors.T).amax(dim=1)
+
+    def predict(self, positions: Positions) -> Predictions:
         blocks = (positions.take(slice(at, at + BLOCK)) for at in range(0, len(positions), BLOCK))
-        best = [self.bottleneck.logits(block).softmax(dim=1).max(dim=1) for block in blocks]
+        best = [
+            self.probabilities(self.bottleneck.logits(block), self.lacks_evidence(block)).max(dim=1)
+            for block in blocks
+        ]
         confidence, classes = (torch.cat(parts).numpy() for parts in zip(*best, strict=True))
         return Predictions(classes, confidence)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+ENOUGH_NODES = 30  # to draw a conclusion from
 _RESAMPLES = 1000
 
 
@@ -65,9 +66,11 @@ def score(labels: ArrayLike, predictions: ArrayLike) -> Score:
         measured.append(_measures(resampled))
     low, high = np.percentile(measured, [2.5, 97.5], axis=0).tolist()
     f1, recall, accuracy = _measures(counts).tolist()
-    # Resampling nodes that are all right finds no doubt; the rule of three gives it back.
+    # Resampling nodes that are all right, or all wrong, finds no doubt; the rule of three does.
     if accuracy == 100:
         low = [max(0.0, 100 - 300 / nodes)] * 3
+    elif accuracy == 0:
+        high = [min(100.0, 300 / nodes)] * 3
     return Score(
         nodes, f1, (low[0], high[0]), recall, (low[1], high[1]), accuracy, (low[2], high[2])
     )

@@ -10,19 +10,20 @@ from gcb.training import train
 
 def run(options: Namespace) -> None:
     require_free(options.output, overwrite=options.overwrite)
-    recipe = recipe_named(options.recipe)
-    recipe = replace(
-        recipe,
-        graph_encoder=options.graph_encoder or recipe.graph_encoder,
-        pretraining=options.pretraining or recipe.pretraining,
-    )
+    keep = load(model_path(options.keep_concepts)) if options.keep_concepts else None
+    recipe = recipe_named(options.recipe or "default")
+    if keep is not None and options.recipe is None:
+        recipe = keep.classifier.bottleneck.recipe
+    if options.graph_encoder not in (None, recipe.graph_encoder):
+        recipe = replace(recipe, graph_encoder=options.graph_encoder, pretraining="shipped")
+    recipe = replace(recipe, pretraining=options.pretraining or recipe.pretraining)
     model = train(
         graph_from(options, options.graph),
         concepts=options.concepts,
         concept_list=options.concept_list,
         llm=options.llm,
         about=options.about,
-        keep=load(model_path(options.keep_concepts)) if options.keep_concepts else None,
+        keep=keep,
         recipe=recipe,
         text_encoder=options.text_encoder,
         all_labels=options.all_labels,

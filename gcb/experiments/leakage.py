@@ -107,7 +107,12 @@ class LeakageCheck:
             return macro_f1(truth, logits.argmax(dim=1))
 
         notes = prepared.notes + (source_notes(self.recipe, None) if self.offered is None else ())
-        result = replace(result, unrelated_fields=tuple(fields), notes=result.notes or notes)
+        result = replace(
+            result,
+            test_nodes=len(rows),
+            unrelated_fields=tuple(fields),
+            notes=result.notes or notes,
+        )
         result = with_point("chance", 0, _chance(truth, len(trainer.class_names)))
         if self.model is not None and setting == "regular":
             own = self.model.bottleneck

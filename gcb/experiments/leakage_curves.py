@@ -6,6 +6,8 @@ from functools import cached_property
 from statistics import fmean, pstdev
 from typing import Any, Literal
 
+from gcb.bottleneck.metrics import ENOUGH_NODES
+
 Series = Literal["gcb", "numbers", "unrelated", "model", "gcn", "mlp", "chance"]
 CONTROLS: tuple[Series, ...] = ("numbers", "unrelated")
 SETTINGS = ("regular", "ood:5")
@@ -38,6 +40,7 @@ class Leakage:
     points: tuple[Point, ...] = ()
     unrelated_fields: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    test_nodes: int = 0
     complete: bool = False
 
     @cached_property
@@ -75,9 +78,12 @@ class Leakage:
             return None
         stand_in = "unrelated phrases" if control.series == "unrelated" else "random numbers"
         scores = (
-            f"its {count} concepts score {real.f1:.0f} out of 100, {stand_in} in their place "
+            f"{'its one concept scores' if count == 1 else f'its {count} concepts score'} "
+            f"{real.f1:.0f} out of 100, {stand_in} in their place "
             f"{control.f1:.0f}, and guessing {chance.f1:.0f}."
         )
+        if 0 < self.test_nodes < ENOUGH_NODES:
+            return f"There are too few test nodes ({self.test_nodes}) to tell much: {scores}"
         if real.f1 <= chance.f1 + 1:
             return f"The model does no better than guessing: {scores}"
         share = min(1.0, (real.f1 - control.f1) / (real.f1 - chance.f1))

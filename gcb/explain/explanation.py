@@ -114,7 +114,14 @@ class Explanation:
 
     @cached_property
     def probabilities(self) -> dict[str, float]:
-        return self._by_class(self.class_logits.double().softmax(dim=0))
+        is_guess = torch.tensor(self.lacks_evidence)
+        return self._by_class(self.classifier.probabilities(self.class_logits.double(), is_guess))
+
+    @cached_property
+    def lacks_evidence(self) -> bool:
+        """Whether the node is empty or off topic. A concept set by hand counts as evidence."""
+        is_weak = bool(self.classifier.lacks_evidence(self.reading.position))
+        return is_weak and not self.scenario.activations
 
     @property
     def prediction(self) -> str:

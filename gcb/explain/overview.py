@@ -8,7 +8,8 @@ import torch
 from numpy.typing import NDArray
 
 from gcb.bottleneck.classifier import Classifier
-from gcb.bottleneck.metrics import confusion
+from gcb.bottleneck.metrics import ENOUGH_NODES, confusion
+from gcb.bottleneck.space import Positions
 from gcb.errors import ModelError
 from gcb.graph.graph import UNLABELLED, Part, Rows
 from gcb.memo import kept_on_first_argument
@@ -22,7 +23,7 @@ PARTS = {
     "test": Part.TEST,
     "other": Part.UNUSED,
 }
-_CURVE_POINTS = 50
+_CURVE_POINTS, _MOST_AVERAGED = 50, 5000
 
 
 @dataclass(frozen=True)
@@ -96,11 +97,35 @@ def commonest_confusions(
     return [(classes[a], classes[b], int(wrong[a, b])) for a, b in cells if wrong[a, b]]
 
 
+def confusing_concepts(
+    classifier: Classifier, selection: Selection, limit: int = 3
+) -> list[tuple[str, float]]:
+    """The concepts that push the selected nodes furthest from their label to their prediction.
+
+    Each comes with its mean push in logits. Empty unless the selection is one kind of mistake.
+    """
+    label, prediction = selection.label, selection.prediction
+    rows = select(classifier, selection)[:_MOST_AVERAGED]
+    if label not in classifier.classes or prediction in (None, label) or not len(rows):
+        return []
+    fitted, weights = classifier.bottleneck, classifier.class_weights
+    activations = classifier.placed.positions.take(torch.from_numpy(rows)).activations(
+        fitted.concepts.vectors
+    )
+    towards, away = (weights[:, classifier.class_index(str(name))] for name in (prediction, label))
+    pushes, order = (activations.mean(dim=0) * fitted.gates * (towards - away)).sort(
+        descending=True
+    )
+    strongest = zip(order[:limit].tolist(), pushes.tolist(), strict=False)
+    return [(classifier.concepts[at], push) for at, push in strongest if push > 0]
+
+
 @dataclass(frozen=True)
 class CoveragePoint:
     threshold: float  # keep the predictions that are at least this confident
     coverage: float
     accuracy: float
+    nodes: int
 
 
 @kept_on_first_argument
@@ -118,15 +143,15 @@ def coverage_curve(classifier: Classifier, part: Part = Part.VALIDATION) -> list
     counts = np.searchsorted(-confidence, -thresholds[::-1], side="right").tolist()
     return [
         CoveragePoint(
-            float(confidence[count - 1]), count / len(rows), int(right[count - 1]) / count
+            float(confidence[count - 1]), count / len(rows), int(right[count - 1]) / count, count
         )
         for count in counts
     ]
 
 
 def trusted_point(curve: list[CoveragePoint]) -> CoveragePoint | None:
-    """The widest coverage that is 95% right; failing that, the most confident fifth."""
-    wide = [point for point in curve if point.coverage >= 0.2]
+    """The widest coverage that is 95% right, or else the most confident fifth, on enough nodes."""
+    wide = [point for point in curve if point.coverage >= 0.2 and point.nodes >= ENOUGH_NODES]
     return next(
         (point for point in reversed(wide) if point.accuracy >= 0.95), wide[0] if wide else None
     )
@@ -151,18 +176,19 @@ def selection_frame(classifier: Classifier, rows: Rows) -> "pd.DataFrame":
     )
 
 
-def prediction_frame(classifier: Classifier, nodes: int, *, activations: bool) -> "pd.DataFrame":
-    """id, prediction and confidence of the first `nodes` rows; on request, activations too."""
+def prediction_frame(
+    classifier: Classifier, ids: list[str], positions: Positions, *, activations: bool
+) -> "pd.DataFrame":
+    """id, prediction and confidence; on request, activations too."""
     import pandas as pd
 
-    predictions = classifier.predictions
+    predictions = classifier.predict(positions)
     columns = {
-        "id": classifier.graph.ids[:nodes],
-        "prediction": np.array(classifier.classes, object)[predictions.classes[:nodes]],
-        "confidence": predictions.confidence[:nodes],
+        "id": ids,
+        "prediction": np.array(classifier.classes, object)[predictions.classes],
+        "confidence": predictions.confidence,
     }
     if activations:
-        positions = classifier.placed.positions.take(slice(nodes))
         values = torch.unbind(positions.activations(classifier.bottleneck.concepts.vectors), dim=1)
         for name, column in zip(classifier.concepts, values, strict=True):
             columns[f"{name} (concept)" if name in columns else name] = column.numpy()

@@ -107,14 +107,6 @@ class Reading:
         linked = neighbours(self.placed.graph.adjacency, self.row)
         return linked[~np.isin(linked, self.without)] if self.without else linked
 
-    @cached_property
-    def is_blank(self) -> bool:
-        """No text reaches the node."""
-        if self.own_features.any():
-            return False
-        rows = self.reach[0][1:]
-        return not any(self.placed.graph.documents[row].strip() for row in rows)
-
     def parts(self, phrases: Tensor, among: Rows | None = None) -> tuple[Rows, Tensor]:
         """Rows, the node first, and (rows, phrases): what each supplies of each cosine.
 

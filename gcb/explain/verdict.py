@@ -5,16 +5,13 @@ from typing import TYPE_CHECKING, Literal
 
 import torch
 
-from gcb.bottleneck.classifier import Classifier
-from gcb.memo import kept_on_first_argument
-
 if TYPE_CHECKING:
     from gcb.explain.explanation import Explanation
 
+Piece = tuple[Literal["words", "class", "concept"], str]
 _MOST_NAMED = 3
 _WORTH_NAMING = 0.1  # of the strongest concept's push
 _OWN_ENOUGH = 0.5
-_OFF_TOPIC = 0.45  # of the best concept cosine that the graph's median text reaches
 _ORIGINS = {
     "own": "found mostly in its own text",
     "only own": "found in its own text",
@@ -30,16 +27,24 @@ class Verdict:
     prediction: str
     confidence: float
     runner_up: str
+    is_what_if: bool
     deciding: tuple[str, ...] = ()
     origin: str = ""
 
-    def pieces(self) -> list[tuple[Literal["words", "class", "concept"], str]]:
+    def pieces(self) -> list[Piece]:
         """The sentence in parts, so that a page can colour classes and link concepts."""
+        (kind, first), *rest = pieces = self._statement()
+        if not self.is_what_if:
+            return pieces
+        first = first[0].lower() + first[1:] if kind == "words" else first
+        return [("words", "With these changes, "), (kind, first), *rest]
+
+    def _statement(self) -> list[Piece]:
         sure = f" ({percent(self.confidence)})"
         if self.kind == "too little evidence":
-            opening = "There is too little evidence to classify this node: its text is empty or "
+            opening = "There is too little evidence to classify this node: its text is empty, "
             return [
-                ("words", f"{opening}off topic, so "),
+                ("words", f"{opening}off topic or in another language, so "),
                 ("class", self.prediction),
                 ("words", f"{sure} is only a guess."),
             ]
@@ -50,7 +55,7 @@ class Verdict:
                 ("class", self.runner_up),
                 ("words", "."),
             ]
-        pieces: list[tuple[Literal["words", "class", "concept"], str]] = [
+        pieces: list[Piece] = [
             ("words", "Classified as "),
             ("class", self.prediction),
             ("words", f"{sure} rather than "),
@@ -70,22 +75,13 @@ def percent(share: float) -> str:
     return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"
 
 
-@kept_on_first_argument
-def _evidence_bar(classifier: Classifier) -> float:
-    """The floor is relative, so even an off-topic text activates something; this bar is not."""
-    placed = classifier.placed
-    rows = placed.open_rows[:: -(-len(placed.open_rows) // 2000)]
-    cosines = placed.alone.vectors[rows] @ classifier.bottleneck.concepts.vectors.T
-    return _OFF_TOPIC * float(cosines.amax(dim=1).median())
-
-
 def verdict_of(explanation: "Explanation") -> Verdict:
     classifier, reading = explanation.classifier, explanation.reading
     vectors = classifier.bottleneck.concepts.vectors
-    outcome = (explanation.prediction, explanation.confidence, explanation.runner_up)
+    is_what_if = explanation.scenario != explanation.scenario.plain()
+    outcome = (explanation.prediction, explanation.confidence, explanation.runner_up, is_what_if)
     held = {classifier.concept_index(name) for name, _ in explanation.scenario.activations}
-    best_match = float((reading.position.vectors @ vectors.T).max())
-    if not held and (reading.is_blank or best_match <= _evidence_bar(classifier)):
+    if explanation.lacks_evidence:
         return Verdict("too little evidence", *outcome)
 
     first, second = explanation.ranking[:2]

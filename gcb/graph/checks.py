@@ -10,8 +10,17 @@ from gcb.graph.graph import UNLABELLED, Graph, Part
 _ENOUGH_TO_TELL = 20  # labelled nodes; fewer may all differ just because they are few
 
 
+def require_graph(given: object) -> None:
+    if not isinstance(given, Graph):
+        raise GraphError(
+            f"Expected a Graph, not a {type(given).__name__}; make one with gcb.read_graph, or "
+            "with gcb.Graph.from_frames, from_networkx or from_pyg."
+        )
+
+
 def require_trainable(graph: Graph) -> None:
     """Stop, with the cause and the remedy, if training on `graph` would be meaningless."""
+    require_graph(graph)
     if graph.obstacles:
         raise GraphError(graph.obstacles[0])
     _require_classes(graph)

@@ -101,7 +101,8 @@ def resolve(ends: Ends, ids: pd.Series, table: Table, remedy: str) -> Links:
         f"{listed(unknown.head(100).unique()[:3])}"
     )
     hint = near_miss(unknown, ids)
-    notes.append(f"{summary}. Training leaves such edges out.{hint}")
+    fate = "Training leaves such edges out; predicting uses those that reach the model's nodes."
+    notes.append(f"{summary}. {fate}{hint}")
     if 2 * stray.sum() > complete.sum():
         known_ids = listed(ids.head(3))
         obstacles.append(f"{summary}, while the nodes' ids look like {known_ids}.{hint} {remedy}")

@@ -25,7 +25,7 @@ def findings(graph: Graph) -> list[str]:
             "reads each node's own text."
         )
     elif isolated := int((graph.degrees == 0).sum()):
-        found.append(f"Kept {counted(isolated, 'node')} without links, to be judged by text alone.")
+        found.append(f"Kept {counted(isolated, 'node')} without links to the others.")
 
     if any(graph.texts):
         titles = [title for title, text in zip(graph.titles, graph.texts, strict=True) if not text]

@@ -53,6 +53,20 @@ def hold_out(graph: Graph, seed: int, shares: tuple[float, float, float] = DEFAU
     return replace(graph, split=split)
 
 
+def inherit_split(graph: Graph, earlier: Graph) -> Graph:
+    """Give labelled nodes the part that their text had in an earlier split graph."""
+    assert graph.split is not None
+    assert earlier.split is not None
+    parts = earlier.split.tolist()
+    by_text = {
+        text: part for text, part in zip(earlier.documents, parts, strict=True) if text and part
+    }
+    split = graph.split.copy()
+    for row in np.flatnonzero(graph.labels != UNLABELLED).tolist():
+        split[row] = by_text.get(graph.documents[row], split[row])
+    return replace(graph, split=split)
+
+
 def ready_to_train(graph: Graph, seed: int) -> Graph:
     """The graph with a complete split, and with the classes that training can learn first."""
     if graph.split is None:

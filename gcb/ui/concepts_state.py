@@ -5,6 +5,8 @@ from typing import Self
 
 import streamlit as st
 
+from gcb.errors import ModelError
+from gcb.model import Model
 from gcb.ui.desk import Desk
 from gcb.ui.shell import open_page
 
@@ -14,6 +16,7 @@ class Editor:
     desk: Desk
     phrase: str  # shown in detail; it need not be in the model
     tab: str = "concepts"
+    _nudged: tuple[str, Model] | None = None
 
     @classmethod
     def resume(cls, desk: Desk) -> Self:
@@ -32,7 +35,11 @@ class Editor:
         self.on_show(form["phrase"])
 
     def on_gate(self, concept: str, gate: str) -> None:
-        self.desk.keep(self.desk.model.set_gate(concept, float(gate)))
+        model = self.desk.model
+        # Nudging one slider again and again is one edit.
+        base = model.undo() if self._nudged == (concept, model) else model
+        self.desk.keep(base.set_gate(concept, float(gate)))
+        self._nudged = concept, self.desk.model
         self.phrase = concept
 
     def on_add(self, phrase: str) -> None:
@@ -50,12 +57,17 @@ class Editor:
     def on_resize(self, form: dict[str, str]) -> None:
         self.desk.keep(self.desk.model.resize(int(form["count"])))
 
-    def on_note(self, form: dict[str, str]) -> None:
+    def on_note(self, action: str, form: dict[str, str]) -> None:
+        if [edit.action for edit in self.desk.model.history[-1:]] != [action]:
+            raise ModelError("The model was edited in another tab, so the note was not kept.")
         self.desk.keep(self.desk.model.with_note(form["note"].strip()))
         st.session_state.message = "The note is in the history."
 
     def on_undo(self) -> None:
         self.desk.keep(self.desk.model.undo())
+
+    def on_discard(self) -> None:
+        self.desk.discard()
 
     def on_redo(self) -> None:
         self.desk.keep(self.desk.model.redo())

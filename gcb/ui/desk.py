@@ -41,6 +41,11 @@ class Desk:
     def keep(self, edited: Model) -> None:
         self.visitor.drafts[self.name] = edited
 
+    def discard(self) -> None:
+        """Undo every unsaved edit; Redo brings them back."""
+        while self.model.previous is not None:
+            self.keep(self.model.undo())
+
     def save_as(self, name: str) -> None:
         saved_name = shelf.save(self.model, name)
         self.visitor.drafts.pop(self.name, None)
@@ -49,9 +54,11 @@ class Desk:
 
 
 def switch_model(name: str, *, keep_view: bool = False) -> None:
+    st.session_state.pop("overview", None)
+    st.session_state.pop("concepts", None)
     if not keep_view:
         st.query_params.clear()
         st.session_state.pop("explore", None)
-        st.session_state.pop("overview", None)
-        st.session_state.pop("concepts", None)
-    st.query_params["model"] = st.session_state.model = name
+    if st.query_params.get("model") != name:
+        st.query_params["model"] = name
+    st.session_state.model = name

@@ -74,6 +74,7 @@ class Explorer:
     def __init__(self, desk: Desk, place: Place) -> None:
         self.desk, self.place = desk, place.within(desk)
         self.query = ""
+        self._written = self.place.to_query(desk.name)
 
     @classmethod
     def resume(cls, desk: Desk) -> Self:
@@ -92,10 +93,12 @@ class Explorer:
         return explorer
 
     def remember(self) -> None:
+        """A change of place is a step in the browser's history; arriving is not."""
         query = self.place.to_query(self.desk.name)
         st.session_state.explore = self.place, query
-        if query != address():
+        if query != self._written:
             st.query_params.from_dict(query)
+            self._written = query
 
     @property
     def view(self) -> ExplanationView:

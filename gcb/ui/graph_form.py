@@ -105,8 +105,8 @@ def _on_disk(files: list[UploadedFile], key: str) -> Uploads:
         paths = []
         for number, file in enumerate(files):
             name = re.sub(r"[^\w. -]+", "_", file.name)[-100:].strip(". ") or "upload"
-            path = Path(folder.name, str(number), name)
-            path.parent.mkdir()
+            path = Path(folder.name, str(number), "my graph", name)  # names a graph in nodes.csv
+            path.parent.mkdir(parents=True)
             path.write_bytes(file.getbuffer())
             paths.append(path)
         uploads = st.session_state[f"{key}_uploads"] = Uploads(file_ids, folder, tuple(paths))

@@ -44,15 +44,19 @@ class Checker:
         background.forget_failures()
 
     def _of(self, recipe: str) -> Shown:
-        model = self.desk.model
+        model = self.desk.saved  # curves are test scores, which must not steer editing
         key = (model.classifier.fingerprint, recipe)
         job = background.find(key)
         if (curves := kept_leakage(*key).read()) is not None:
-            return Shown(curves)
+            return Shown(curves, stale=self.desk.is_draft)
         if job is None and not self.asked:
             for edit in reversed(model.history):
                 if (curves := kept_leakage(edit.parent, recipe).read()) is not None:
                     return Shown(curves, stale=True)
         if self.asked or len(model.graph) < background.LARGE_GRAPH:
             job = background.start(key, lambda: model.growing_leakage(recipe))
-        return Shown((job and job.latest) or Leakage(recipe, len(model.concepts), SEEDS), job)
+        return Shown(
+            (job and job.latest) or Leakage(recipe, len(model.concepts), SEEDS),
+            job,
+            self.desk.is_draft,
+        )

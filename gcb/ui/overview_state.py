@@ -9,6 +9,7 @@ from gcb.experiments.black_boxes import BlackBoxScore, kept_black_boxes
 from gcb.explain.overview import PARTS, Selection, select
 from gcb.graph.graph import Part, Rows
 from gcb.ui import background
+from gcb.ui.concepts_state import Editor
 from gcb.ui.desk import Desk
 from gcb.ui.shell import open_page
 
@@ -88,6 +89,10 @@ class Surveyor:
     def on_go(self, node: str) -> None:
         self.desk.visitor.selections[self.desk.name] = self.selection
         open_page("Explore", {"model": self.desk.name, "node": node})
+
+    def on_concept(self, concept: str) -> None:
+        Editor.resume(self.desk).on_show(concept)
+        open_page("Concepts", {"model": self.desk.name})
 
     def on_compare(self) -> None:
         self.asked_to_compare = True

@@ -1,5 +1,6 @@
 """The frame around every page: navigation, style and the model picker."""
 
+import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +14,14 @@ from gcb.ui.surface import guarded, notice
 from gcb.ui.visitors import Visitor, current_visitor, set_cookie
 from gcb.ui.welcome import welcome
 from gcb.views.templates import asset
+
+_COMPLETE_ADDRESS = """export default ({data}) => {
+  const address = new URL(location.href), lacks = (key) => !address.searchParams.has(key);
+  for (const key of Object.keys(data.query).filter(lacks)) {
+    data.query[key].forEach((value) => address.searchParams.append(key, value));
+  }
+  history.replaceState(history.state, "", address);
+}"""
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,13 @@ def address() -> dict[str, list[str]]:
     return {key: st.query_params.get_all(key) for key in st.query_params}
 
 
+def complete_address(query: Mapping[str, list[str]], key: str = "address") -> None:
+    """Add what the address lacks. Streamlit's own way would add a step that traps Back."""
+    completer = st.components.v2.component("gcb_address", js=_COMPLETE_ADDRESS)
+    with st.container(key=f"unseen_{key}"):
+        completer(key=key, data={"query": query, "run": secrets.token_hex(4)})
+
+
 def open_page(title: str, query: Mapping[str, str | list[str]]) -> None:
     st.switch_page(st.session_state.pages[title], query_params=dict(query))
 
@@ -66,6 +82,9 @@ def _with_desk(page: Page, visitor: Visitor) -> None:
         welcome()
         return
     asked = st.query_params.get("model")
+    if asked is not None and asked not in paths:  # the same model, served from a file or not
+        twins = (name for name in paths if name.removesuffix(".gcb") == asked.removesuffix(".gcb"))
+        asked = next(twins, asked)
     wishes = (asked, st.session_state.get("model"), visitor.model, *paths)
     name = next(wish for wish in wishes if wish in paths)
     if asked is not None and asked != name:
@@ -74,7 +93,13 @@ def _with_desk(page: Page, visitor: Visitor) -> None:
         switch_model(name, keep_view=asked == name)
     visitor.model = st.session_state.model = name
 
+    job = visitor.training
+    if page.title != "Train" and job is not None and job.is_over and not job.status.error:
+        visitor.training = None
+        st.session_state.message = f"“{job.name}” is trained; choose it in the menu at the top."
+
     with st.container(key="picker"):
+        complete_address({"model": [name]})
         st.session_state.picked = name
         st.selectbox(
             "Model",

@@ -4,6 +4,7 @@ A click reruns only the page's fragment, and the browser swaps only the slots th
 """
 
 import logging
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -19,6 +20,9 @@ from gcb.ui.desk import Desk
 from gcb.views.templates import asset, macros
 
 UNEXPECTED = "Something went wrong here, and the server's log has the details. Your edits are safe."
+# Messages about reading a graph name command-line flags; here their job is done by menus.
+_FLAG = r'--(?:\w+-column(?: "")?|encoding(?: [\w-]*\d)?)'
+_FLAGS = re.compile(rf"(?<= ){_FLAG}(?:(?:,| and| or) {_FLAG})*")
 _log = logging.getLogger("gcb")
 
 
@@ -31,9 +35,13 @@ def notice(text: str, kind: str = "info") -> None:
     show(macros("parts").notice(text, kind))
 
 
+def _menus(flags: re.Match[str]) -> str:
+    return "the menus above" if flags[0].count("--") > 1 else "its menu above"
+
+
 def sentence_for(error: Exception) -> str:
     if isinstance(error, GCBError):
-        return str(error)
+        return _FLAGS.sub(_menus, str(error))
     _log.error("Unexpected error", exc_info=error)
     return UNEXPECTED
 

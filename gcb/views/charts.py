@@ -60,6 +60,8 @@ def leakage_figure(leakage: Leakage, setting: str, beside: Leakage | None = None
         if (control := leakage.strongest_control(setting, mean.concepts))
     ]
     counts = sorted({mean.concepts for mean in real} | {leakage.concepts})
+    near = counts[-1] / 25
+    ticks = [k for k in counts if k == leakage.concepts or abs(k - leakage.concepts) > near]
     span = [0, counts[-1] * 1.08]
     traces: list[dict[str, Any]] = [
         {
@@ -98,7 +100,7 @@ def leakage_figure(leakage: Leakage, setting: str, beside: Leakage | None = None
     at_k = {"x0": leakage.concepts, "x1": leakage.concepts, "y0": 0, "y1": 100}
     label = {"x": leakage.concepts, "y": 100, "yanchor": "bottom", "showarrow": False}
     layout = _layout(
-        {"title": {"text": "number of concepts"}, "range": span, "tickvals": counts},
+        {"title": {"text": "number of concepts"}, "range": span, "tickvals": ticks},
         {"title": {"text": "score out of 100 (macro-F1)"}, "range": [0, 106]},
         hovermode="x unified",
         hoverlabel={"bgcolor": "white", "font": {"color": "black"}, "namelength": -1},

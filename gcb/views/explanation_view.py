@@ -20,8 +20,8 @@ _CLASSES_SHOWN = 4
 _SOURCES_SHOWN = 4
 _PART_WORDS = {
     Part.TRAIN: "seen in training",
-    Part.VALIDATION: "validation node",
-    Part.TEST: "test node",
+    Part.VALIDATION: "held out (validation)",
+    Part.TEST: "held out (test)",
     Part.UNUSED: "",
 }
 

@@ -1,6 +1,7 @@
 from sklearn.metrics import balanced_accuracy_score, f1_score
 
 import gcb
+from gcb.bottleneck.metrics import score
 from gcb.explain import overview
 
 
@@ -27,11 +28,11 @@ def document(model, node):
 
 def test_scores_confusions_and_coverage_agree_with_the_table(demo_model):
     table, classes = demo_model.select(gcb.Selection()), demo_model.graph.classes
-    right, score = table["label"] == table["prediction"], demo_model.scores["validation"]
+    right, found = table["label"] == table["prediction"], demo_model.scores["validation"]
     pair = table["label"], table["prediction"]
-    assert abs(score.f1 - 100 * f1_score(*pair, average="macro")) < 1e-9
-    assert abs(score.balanced_accuracy - 100 * balanced_accuracy_score(*pair)) < 1e-9
-    assert score.f1_interval[0] < score.f1 < score.f1_interval[1]
+    assert abs(found.f1 - 100 * f1_score(*pair, average="macro")) < 1e-9
+    assert abs(found.balanced_accuracy - 100 * balanced_accuracy_score(*pair)) < 1e-9
+    assert found.f1_interval[0] < found.f1 < found.f1_interval[1]
     counts = overview.confusion_matrix(demo_model.classifier)
     for (label, predicted), count in table.groupby(["label", "prediction"]).size().items():
         assert counts[classes.index(label), classes.index(predicted)] == count
@@ -39,6 +40,26 @@ def test_scores_confusions_and_coverage_agree_with_the_table(demo_model):
         kept = table["confidence"] >= point.threshold
         assert (point.coverage, point.accuracy) == (kept.mean(), right[kept].mean())
     assert abs(table["confidence"].mean() - right.mean()) < 0.05
+
+
+def test_a_confusion_is_traced_to_the_concepts_that_push_it(demo_model):
+    classifier = demo_model.classifier
+    counts = overview.confusion_matrix(classifier)
+    label, prediction, _ = overview.commonest_confusions(classifier, counts)[0]
+    selection = gcb.Selection(label=label, prediction=prediction)
+    concept, push = overview.confusing_concepts(classifier, selection)[0]
+
+    def lead(node, off):
+        logits = demo_model.explain(node, off=off).logits
+        return logits[prediction] - logits[label]
+
+    falls = [lead(node, []) - lead(node, [concept]) for node in demo_model.select(selection)["id"]]
+    assert abs(push - sum(falls) / len(falls)) < 1e-3
+
+
+def test_few_nodes_give_no_certainty(model):
+    assert overview.trusted_point(overview.coverage_curve(model.classifier)) is None
+    assert score([0], [1]).accuracy_interval == score([0], [0]).accuracy_interval == (0, 100)
 
 
 def test_the_three_cases_are_what_they_claim(demo_model):

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 import gcb
@@ -34,7 +36,7 @@ def test_add_a_concept_see_what_it_fixed_undo_redo_and_save(
     expect_verdict(stranger, demo_model.explain(fixed[0]))
 
     go_to(page, "Concepts")
-    button(page, "Undo").click()
+    button(page, "Undo", exact=True).click()
     expect(button(page, "History (0)")).to_be_visible()
     button(page, "Redo").click()
     expect(button(page, "History (1)")).to_be_visible()
@@ -59,8 +61,11 @@ def test_gates_rewording_removal_candidates_and_k(server, open_page, model):
     first = model.concepts[model.classifier.concepts_by_class[0]]
     page = open_page(f"{server}/concepts?model=topics")
     last_edit = page.locator(".said strong")
+    page.get_by_label(f"Gate of {first}").fill("0.7")
+    expect(last_edit).to_contain_text("70%")
     page.get_by_label(f"Gate of {first}").fill("0.5")
     expect(last_edit).to_have_text(f"Set the gate of “{first}” to 50%")
+    expect(button(page, "History (1)")).to_be_visible()
     page.get_by_label("New wording").fill("comets")
     button(page, "Reword").click()
     expect(page.get_by_label("Gate of comets")).to_have_value("0.5")
@@ -95,6 +100,31 @@ def test_leakage_curves_appear_download_and_go_stale(server, open_page, model):
     assert len(download.value.path().read_text().splitlines()) == 1 + len(model.leakage().means)
     go_to(page, "Concepts")
     button(page, "Remove").click()
-    expect(button(page, "Undo")).to_be_enabled()
+    expect(button(page, "Undo", exact=True)).to_be_enabled()
     go_to(page, "Leakage")
     expect(page.get_by_text("These curves are stale")).to_be_visible()
+
+
+def test_each_tab_keeps_its_model_and_back_is_not_trapped(server, open_page):
+    page = open_page(f"{server}/overview?model=topics")
+    page.locator(".matrix button").first.click()
+    go_to(page, "Explore")
+    expect(page).to_have_url(re.compile("model=topics&node="))
+    page.go_back()
+    expect(page.locator(".matrix")).to_be_visible()
+    go_to(page, "Concepts")
+    expect(page).to_have_url(re.compile("model=topics"))
+    other_tab = page.context.new_page()
+    other_tab.goto(f"{server}/?model=demo")
+    expect(other_tab.locator(".verdict")).to_be_visible()
+    page.reload()
+    expect(button(page, "In the model (9)")).to_be_visible()
+
+    go_to(page, "Overview")
+    page.locator(".matrix button").first.click()
+    page.get_by_role("combobox", name="Model").fill("demo")
+    page.get_by_role("option", name="demo", exact=True).click()
+    expect(page.locator(".matrix")).to_contain_text("Statistics")
+    page.locator(".matrix .wrong").first.click()
+    page.locator(".notice .phrase").first.click()
+    expect(page).to_have_title("Concepts")

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 import gcb
 from benchmarks.serving import GCB, serving
+from gcb.views.templates import share as share_text
 from tests.samples import MARKUP, MARKUP_CONCEPTS
 from tests.ui.actions import button, expect_node, expect_verdict, find, go_to
 
@@ -74,7 +75,7 @@ def test_a_mistake_is_explained_down_to_a_sentence(server, open_page, demo_model
     page.locator(".verdict").get_by_role("button", name=concept, exact=True).click()
     expect(page.locator(".prose mark").first).to_have_text(sentence.text)
     share = demo_model.explain(node).sources(concept)[0].share
-    expect(page.locator(".source > .number").first).to_have_text(f"{share:.0%}")
+    expect(page.locator(".source > .number").first).to_have_text(share_text(share))
 
 
 def test_interventions_match_the_library(server, open_page, model):
