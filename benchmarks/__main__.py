@@ -5,10 +5,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks import GCB
 from benchmarks.browsing import time_browsing, try_load
 from benchmarks.commands import time_commands, time_training
 from benchmarks.library import time_leakage, time_library
-from benchmarks.serving import GCB, chromium
+from benchmarks.serving import chromium
 from benchmarks.synthetic import write_synthetic
 from benchmarks.timing import DATA, HEADER, of_process
 

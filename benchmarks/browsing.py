@@ -11,8 +11,9 @@ import psutil
 from playwright.sync_api import Browser, Locator, Page
 
 import gcb
+from benchmarks import GCB
 from benchmarks.library import sample_nodes
-from benchmarks.serving import GCB, Server, serving, visit
+from benchmarks.serving import Server, serving, visit
 from benchmarks.timing import PEERS, Cost, peak_memory, report
 
 _REPEATS = 15

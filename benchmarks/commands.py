@@ -4,7 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from benchmarks.serving import GCB
+from benchmarks import GCB
 from benchmarks.timing import PEERS, of_process, report
 from gcb.model import load
 

@@ -9,7 +9,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 import gcb
-from benchmarks.serving import GCB
+from benchmarks import GCB
 from benchmarks.timing import HEADER, of_call, of_process, report
 from gcb.encoders.text import ENGLISH, TextEncoder
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.serving import GCB, chromium, serving, visit
+from benchmarks import GCB
+from benchmarks.serving import chromium, serving, visit
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import gcb
-from benchmarks.serving import GCB
+from benchmarks import GCB
 from gcb.cli import main, parser
 from gcb.commands.app import server_flags
 from tests.samples import write_graph

@@ -8,7 +8,8 @@ from urllib.request import urlopen
 
 import pytest
 
-from benchmarks.serving import GCB, serving
+from benchmarks import GCB
+from benchmarks.serving import serving
 from gcb.cli import main
 
 ROOT = Path(__file__).parents[1]

@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import GCB, chromium, serving, visit
+from benchmarks import GCB
+from benchmarks.serving import chromium, serving, visit
 
 expect.set_options(timeout=90_000)
 

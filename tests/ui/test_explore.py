@@ -3,7 +3,8 @@ from urllib.parse import urlencode
 from playwright.sync_api import expect
 
 import gcb
-from benchmarks.serving import GCB, serving
+from benchmarks import GCB
+from benchmarks.serving import serving
 from gcb.views.templates import share as share_text
 from tests.samples import MARKUP, MARKUP_CONCEPTS
 from tests.ui.actions import button, expect_node, expect_verdict, find, go_to

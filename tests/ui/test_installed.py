@@ -8,7 +8,8 @@ import sys
 import psutil
 from playwright.sync_api import expect
 
-from benchmarks.serving import GCB, serving
+from benchmarks import GCB
+from benchmarks.serving import serving
 from gcb.folders import APP_ROOT
 from tests.samples import write_graph
 

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import GCB, serving
+from benchmarks import GCB
+from benchmarks.serving import serving
 from gcb.errors import ModelError
 from gcb.ui import settings, shelf
 from tests.samples import write_graph
