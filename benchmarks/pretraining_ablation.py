@@ -51,10 +51,10 @@ def alignment(goodreads: Graph, recipe: Recipe) -> float:
     return keyword_alignment(positions.activations(phrases), tagged)
 
 
-def row(graphs: dict[str, Graph], recipe: Recipe, seeds: int) -> str:
+def row(graphs: dict[str, Graph], recipe: Recipe, seeds: range) -> str:
     cells = [recipe.name, recipe.pretraining]
     for name, setting in TRIALS:
-        scores = [f1(graphs[name], setting, recipe, seed) for seed in range(seeds)]
+        scores = [f1(graphs[name], setting, recipe, seed) for seed in seeds]
         cells.append(f"{np.mean(scores):.1f} ± {np.std(scores):.1f}")
     with tempfile.TemporaryDirectory() as folder:
         if recipe.pretraining == "shipped":  # they saw Goodreads, so remake them without it
@@ -69,8 +69,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recipes", nargs="*", default=list(RECIPES))
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     arguments = parser.parse_args()
+    seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
     names = ("cora", "citeseer", "goodreads", "wikispeedia")
     graphs = {name: read_graph(arguments.data / name) for name in names}
     print("| recipe | pretraining | Cora | CiteSeer | Cora, ρ = 0.3 | Goodreads alignment |")
@@ -79,7 +81,7 @@ def main() -> None:
         for name in arguments.recipes:
             for pretraining in ("none", "shipped", "own"):
                 recipe = replace(RECIPES[name], pretraining=pretraining)
-                print(row(graphs, recipe, arguments.seeds), flush=True)
+                print(row(graphs, recipe, seeds), flush=True)
 
 
 if __name__ == "__main__":
