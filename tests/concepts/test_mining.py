@@ -55,6 +55,15 @@ def test_title_case_gives_way_to_the_usual_spelling():
     assert {"Markov chains", "SQL databases", "image segmentation"} <= set(phrases)
 
 
+def test_an_eponym_keeps_its_capital_beside_a_function_of_that_name():
+    phrases = mine_phrases([
+        "We evaluate the Legendre polynomials on a grid, as legendre does.",
+        "It sums the Legendre polynomials by recursion; see legendre for details.",
+        "The roots of the Legendre polynomials are real, and legendre finds them.",
+    ])  # fmt: skip
+    assert "Legendre polynomials" in phrases
+
+
 @pytest.mark.parametrize(
     ("corpus", "wanted", "unwanted"),
     [

@@ -154,7 +154,7 @@ class English(Grammar):
             if is_name and len({corpus.document_at[start] for start, _ in running}) < _WIDESPREAD:
                 return None
         if not is_name:
-            return " ".join(_with_eponyms(words, written))
+            return " ".join(_with_eponyms(words, written) if self.prose else words)
         if self.placed[[start for start, _ in running or usual]].mean() < _PLACE:
             return None
         return written.most_common(1)[0][0] if self.prose and written else " ".join(words)
