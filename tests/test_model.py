@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import gcb
+from gcb.bottleneck.recipes import RECIPES
 from gcb.encoders.text import MULTILINGUAL
 from gcb.graph.graph import UNLABELLED, undirected
 
@@ -73,6 +74,11 @@ def test_a_guess_is_exported_without_confidence(which, graph, request):
     ):
         assert confidence < 1.6 / len(model.classes)
         assert confidence == pytest.approx(model.explain(text=text).confidence, abs=1e-5)
+
+
+def test_an_untrained_encoder_is_named_in_the_notes(graph):
+    model = gcb.train(graph, recipe=replace(RECIPES["default"], graph_encoder="gat"), concepts=3)
+    assert "untrained start" in model.notes[0]
 
 
 def test_other_objects_are_told_how_to_become_graphs():

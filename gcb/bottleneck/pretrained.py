@@ -54,6 +54,8 @@ def ready_encoders(
         origin = "shipped"
     if origin == "none" and recipe.name == "paper":
         notes = (f"The {encoder.title} was not pretrained; the paper's is.",)
+    elif origin == "none" and not isinstance(encoder, DecoupledGCN) and list(encoder.parameters()):
+        notes = (f"The {encoder.title} keeps its untrained start; pretraining 'own' trains it.",)
     if isinstance(encoder, DecoupledGCN):
         return ReadyEncoders(encoder, None, notes)
     text_only = encoder if isinstance(encoder, MLP) else supply.encoder(MLP.kind, origin)[0]

@@ -13,4 +13,6 @@ def run(options: Namespace) -> None:
     graph = None if options.graph is None else graph_from(options, options.graph)
     predictions = model.predict(graph, activations=options.activations)
     write_output(options.output, to_csv(predictions))
+    for note in model.notes:
+        progress.note(note)
     progress.note(f"Wrote {len(predictions):,} predictions to {options.output}.")

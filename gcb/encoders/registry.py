@@ -33,7 +33,10 @@ def encoder_class(kind: str) -> type[GraphEncoder]:
         return _added[kind]
     if kind not in _BUILT_IN:
         known = ", ".join(encoder_kinds())
-        raise EncoderError(f"There is no graph encoder {kind!r}; choose from {known}.")
+        raise EncoderError(
+            f"There is no graph encoder {kind!r}; choose from {known}, or register "
+            "your own in Python first."
+        )
     module, name = _BUILT_IN[kind]
     found: type[GraphEncoder] = getattr(import_module(module), name)
     return found
