@@ -49,7 +49,10 @@ def _opened(
     flag = "--server.port" if "streamlit" in command else "--port"
     with serving(command, variables, port_flag=flag, folder=PEERS) as server:
         page = visit(browser, server.address)
-        page.locator(ready).first.wait_for(timeout=600_000)
+        # A locator would look only every half second.
+        page.wait_for_function(
+            "q => document.querySelector(q)", arg=ready, polling=20, timeout=600_000
+        )
         yield server, page, Cost(time.perf_counter() - start, peak_memory(server.pid))
         page.context.close()
 
@@ -75,7 +78,7 @@ def time_browsing(browser: Browser, path: Path, *, with_peers: bool) -> None:
 
     peers: dict[str, Cost] = {}
     if with_peers:
-        with _opened(browser, _streamlit("import_page.py"), "text=Imported", {}) as (_, _, start):
+        with _opened(browser, _streamlit("import_page.py"), ".stMarkdown", {}) as (_, _, start):
             peers["start"] = start
         variables = {"GCB_MODEL": str(path), "NODES": "\n".join(nodes)}
         with _opened(browser, _streamlit("plain_page.py"), "#drawn", variables) as (

@@ -1,5 +1,6 @@
 """The command line's grammar. A command's module is imported only when that command runs."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
@@ -7,6 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
+from types import ModuleType
 from typing import NoReturn
 
 from gcb.errors import GCBError
@@ -152,12 +154,22 @@ def parser() -> ArgumentParser:
     return top
 
 
+def _import_command(name: str) -> ModuleType:
+    """Libraries' objects live for good, and collecting among them costs a third of a second."""
+    gc.disable()
+    try:
+        return import_module(f"gcb.commands.{name}")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every script
     try:
-        import_module(f"gcb.commands.{options.command}").run(options)
+        _import_command(options.command).run(options)
     except BrokenPipeError:
         # The reader, such as `head`, has had enough; Python must not complain as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
