@@ -24,7 +24,7 @@ def listening_on(server):
 def test_train_explain_and_app_work_from_any_folder(graph, open_page, tmp_path):
     write_graph(graph, tmp_path / "graph")
     train = [*COMMAND, "train", "graph", "-o", "m.gcb", "--recipe", "paper"]
-    assert "shipped gcn" in subprocess.check_output(train, cwd=tmp_path, text=True)
+    assert "is the shipped" in subprocess.check_output(train, cwd=tmp_path, text=True)
     explain = [*COMMAND, "explain", "m.gcb", "n1", "--json"]
     prediction = json.loads(subprocess.check_output(explain, cwd=tmp_path))["prediction"]
     with serving([*COMMAND, "app", "m.gcb"], folder=tmp_path) as server:
