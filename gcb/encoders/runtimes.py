@@ -1,14 +1,17 @@
 """The two ways of running a text encoder: int8 ONNX on the CPU, or sentence-transformers."""
 
+import copy
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
 ONNX_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _ONNX_TOKENS = 256
@@ -40,7 +43,6 @@ class OnnxRuntime:
 
     def __init__(self, folder: Path) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
 
         weights, tokenizer = (str(folder / name) for name in ONNX_FILES)
         onnxruntime.disable_telemetry_events()
@@ -85,31 +87,38 @@ class TorchRuntime:
         device = best_device().type
         self._model = SentenceTransformer(str(folder), device=device, local_files_only=True)
         self.block, self._batch = (8192, 256) if device == "cuda" else (256, 32)
-        if device == "cuda":
-            self._model.half()
         self.width = len(self._model.encode("width"))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        limit = (self._model.max_seq_length or _ONNX_TOKENS) - _MARKERS
-        owners, chunks = [], []
-        for owner, text in enumerate(texts):
-            for chunk in self._chunks(text, limit):
-                owners.append(owner)
-                chunks.append(chunk)
+        owners, chunks = zip(*self._chunks(texts), strict=True)
         vectors = self._model.encode(
-            chunks, batch_size=self._batch, normalize_embeddings=True, show_progress_bar=False
+            list(chunks),
+            batch_size=self._batch,
+            normalize_embeddings=True,
+            show_progress_bar=False,
         )
-        totals = np.zeros((len(texts), self.width), np.float32)
-        np.add.at(totals, owners, np.asarray(vectors, np.float32))
+        firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+        totals: NDArray[np.float32] = np.add.reduceat(np.asarray(vectors, np.float32), firsts)
         return totals
 
-    def _chunks(self, text: str, limit: int) -> list[str]:
-        if len(text) <= limit:
-            return [text]
-        spans = self._model.tokenizer(
-            text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
-        )["offset_mapping"]
-        if len(spans) <= limit:
-            return [text]
-        bounds = chunk_bounds(len(spans), limit)
-        return [text[spans[start][0] : spans[end - 1][1]] for start, end in bounds]
+    @cached_property
+    def _splitter(self) -> Tokenizer:
+        """A copy of the model's tokenizer that neither pads nor cuts."""
+        splitter = copy.deepcopy(self._model.tokenizer.backend_tokenizer)
+        splitter.no_padding()
+        splitter.no_truncation()
+        return splitter
+
+    def _chunks(self, texts: Sequence[str]) -> Iterator[tuple[int, str]]:
+        """(position of the text, chunk). A text of few bytes cannot have too many tokens."""
+        limit = (self._model.max_seq_length or _ONNX_TOKENS) - _MARKERS
+        long = [text for text in texts if len(text.encode()) > limit]
+        encoded = self._splitter.encode_batch(long, add_special_tokens=False) if long else []
+        encodings = dict(zip(long, encoded, strict=True))
+        for owner, text in enumerate(texts):
+            if len(tokens := encodings.get(text, ())) <= limit:
+                yield owner, text
+                continue
+            spans = encodings[text].offsets
+            for start, end in chunk_bounds(len(tokens), limit):
+                yield owner, text[spans[start][0] : spans[end - 1][1]]
