@@ -20,11 +20,12 @@ _LATEX = {
 @dataclass(frozen=True)
 class Cell:
     mean: float
-    deviation: float
+    deviation: float | None  # None for a single seed
     best: bool  # in its column
 
     def __str__(self) -> str:
-        return f"{self.mean:.1f} ± {self.deviation:.1f}"
+        spread = "" if self.deviation is None else f" ± {self.deviation:.1f}"
+        return f"{self.mean:.1f}{spread}"
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,8 @@ def _table(
     rows: dict[str, list[Cell | None]] = {row: [None] * len(columns) for row, _ in scores}
     for (row, column), (mean, deviation) in scores.items():
         best = max(other[0] for (_, beside), other in scores.items() if beside == column)
-        rows[row][columns.index(column)] = Cell(mean, deviation, round(mean, 1) == round(best, 1))
+        spread = deviation if len(entries[0].result.f1_by_seed) > 1 else None
+        rows[row][columns.index(column)] = Cell(mean, spread, round(mean, 1) == round(best, 1))
     return Table(title, columns, rows, _notes(entries))
 
 

@@ -67,6 +67,12 @@ def test_the_csv_files_hold_every_entry_and_seed(written):
     assert [(float(f1), names) for f1, names in shifted] == [(62, CLASS), (63, CLASS), (64, CLASS)]
 
 
+def test_one_seed_shows_no_deviation(tmp_path):
+    only = Entry("regular", "g", Setting(), 0.2, None, Result.of("gcb", [Outcome(81, 50, (), ())]))
+    page, *_ = write_study(Study((only,), 1, "attached", {"g": "MiniLM"}, ()), tmp_path)
+    assert "<b>81.0</b>" in page.read_text(encoding="utf-8")
+
+
 def test_latex_is_escaped_and_marks_the_best(written):
     latex = written["study.tex"]
     assert latex.isascii()

@@ -19,7 +19,7 @@ def connectivity_loss(nets: EgoNets, inside: Tensor) -> Tensor:
     one, other = (inside.index_select(0, ends) for ends in nets.links)
     parts = [2 * one * other, one + other - 2 * one * other, 2 * (1 - one) * (1 - other)]
     within, across, without = nets.total(torch.cat(parts, dim=1), nets.link_owners).T
-    linked = within + across + without > 0
+    linked: Tensor = within + across + without > 0
     leaks = across / (torch.stack([within, without]) + across + 1e-6)
     norms: Tensor = (2 * leaks.square().sum(dim=0) + 1e-12).sqrt()
     return (norms * linked).sum() / linked.sum().clamp(min=1)
