@@ -60,7 +60,7 @@ class Run:
         self.models: list[Bottleneck] = []
 
     def table(self, seeds: int) -> dict[str, float]:
-        found = defaultdict(list)
+        found: dict[str, list[float]] = defaultdict(list)
         for seed in range(seeds):
             for row, figure in (*self._regular(seed), *self._shifted(seed)):
                 found[row] += [] if figure is None else [figure]
@@ -92,7 +92,7 @@ class Run:
         yield "number tokens", f1_with(Listed(number_tokens(encoder, seed).names))
         unrelated = unrelated_phrases(encoder, prepared.space.reference)[1]
         yield "unrelated fields", f1_with(Listed(unrelated.names))
-        yield "Goodreads' phrases", self.hard_control and f1_with(self.hard_control)
+        yield "Goodreads' phrases", f1_with(self.hard_control) if self.hard_control else None
         measures = asdict(measure(model, placed.positions.take(torch.from_numpy(trial.test_rows))))
         yield "active concepts", measures.pop("sparsity")
         yield "overlap × 100", 100 * measures.pop("overlap")

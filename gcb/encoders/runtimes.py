@@ -104,7 +104,7 @@ class TorchRuntime:
     @cached_property
     def _splitter(self) -> Tokenizer:
         """A copy of the model's tokenizer that neither pads nor cuts."""
-        splitter = copy.deepcopy(self._model.tokenizer.backend_tokenizer)
+        splitter: Tokenizer = copy.deepcopy(self._model.tokenizer.backend_tokenizer)
         splitter.no_padding()
         splitter.no_truncation()
         return splitter

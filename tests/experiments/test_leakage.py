@@ -26,6 +26,7 @@ def test_the_sentence_judges_against_the_strongest_control(scores, opening, cont
 
 
 def test_curves_grow_are_kept_and_travel_with_an_export(model, tmp_path, monkeypatch):
+    monkeypatch.setenv("GCB_HOME", str(tmp_path / "here"))
     *growing, complete = model.growing_leakage(seeds=1)
     assert [len(each.points) for each in growing] == sorted({len(each.points) for each in growing})
     assert complete.complete
