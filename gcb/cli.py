@@ -135,7 +135,7 @@ def parser() -> ArgumentParser:
     add = (study := command("study", "rerun the paper's tables and figures")).add_argument
     add("graphs", metavar="GRAPH", nargs="+", help=_GRAPH)
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="a rerun resumes there")
-    add("--parts", help="any of regular,ood,perturb,concepts,encoders")
+    add("--parts", help="any of regular,ood,perturb,concepts,encoders, or one such as ood:5")
     add("--workers", type=_whole(1), default=1, metavar="N")
     _comparing(study)
 

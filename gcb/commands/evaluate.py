@@ -27,7 +27,7 @@ def run(options: Namespace) -> None:
     print(f"{'method':<10}  {'macro-F1':>11}  balanced accuracy")
     for r in results:
         print(f"{r.method:<10}  {r.f1:5.1f} ± {r.f1_std:3.1f}  {r.bacc:11.1f} ± {r.bacc_std:3.1f}")
-    print(f"{options.setting}, test nodes {options.test_nodes}, {options.seeds} seeds.")
+    print(f"{options.setting}, test nodes {options.test_nodes}, seeds: {options.seeds}.")
     for seed, majority in enumerate(results[0].majority_classes):
         if majority:
             print(f"Majority classes of seed {seed}: {', '.join(majority)}.")

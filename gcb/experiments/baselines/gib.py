@@ -22,7 +22,8 @@ def connectivity_loss(nets: EgoNets, inside: Tensor) -> Tensor:
     linked: Tensor = within + across + without > 0
     leaks = across / (torch.stack([within, without]) + across + 1e-6)
     norms: Tensor = (2 * leaks.square().sum(dim=0) + 1e-12).sqrt()
-    return (norms * linked).sum() / linked.sum().clamp(min=1)
+    mean: Tensor = (norms * linked).sum() / linked.sum().clamp(min=1)
+    return mean
 
 
 def donsker_varadhan(joint: Tensor, shuffled: Tensor) -> Tensor:
