@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from gcb.bottleneck.recipes import RECIPES
+from gcb.concepts.sources import Listed
 from gcb.graph.checks import require_trainable
 from gcb.graph.graph import Graph
 from gcb.graph.reading import NAMED_GRAPHS
@@ -81,8 +82,9 @@ def _choices(desk: Desk, graph: Graph, request: TrainingRequest) -> TrainingRequ
     all_labels = row.checkbox("Learn from all labels", help="No nodes are left to score it on.")
     request = replace(request, recipe=recipe, concepts=count, all_labels=all_labels)
     if source == 1:
-        phrases = st.text_area("Phrases, one a line").splitlines()
-        return replace(request, concept_list=phrases) if "".join(phrases).strip() else None
+        if not (typed := st.text_area("Phrases, one a line")).strip():
+            return None
+        return replace(request, concept_list=list(Listed.from_text(typed).phrases))
     if source == 2:
         return _with_llm(graph, request)
     if source == 3:

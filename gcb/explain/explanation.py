@@ -16,6 +16,7 @@ from gcb.explain.sentences import Sentence, matched
 from gcb.explain.verdict import Verdict, verdict_of
 from gcb.graph.egonet import NEW_NODE
 from gcb.graph.graph import Rows
+from gcb.memo import kept_on_first_argument
 
 NEW_NODE_ID = "(new node)"
 
@@ -184,8 +185,7 @@ class Explanation:
 
     def shares(self, concept: str) -> tuple[Rows, Tensor]:
         """Rows, the node first, and each one's signed share of the concept's cosine."""
-        rows, shares = self._shares([self.classifier.concept_index(concept)])
-        return rows, shares[:, 0]
+        return _shares_of_one(self, self.classifier.concept_index(concept))
 
     def sources(self, concept: str, limit: int | None = None) -> list[Source]:
         """Who supplied a concept, the largest share first; empty if it is inactive."""
@@ -275,3 +275,9 @@ class Explanation:
                 self._sourced, ordered.tolist(), orders.tolist(), strict=True
             )
         }
+
+
+@kept_on_first_argument
+def _shares_of_one(explanation: Explanation, concept: int) -> tuple[Rows, Tensor]:
+    rows, shares = explanation._shares([concept])
+    return rows, shares[:, 0]

@@ -22,28 +22,14 @@ def two_hop_weights(
 ) -> tuple[Rows, NDArray[np.float32]]:
     """Row `row` of P², as its columns (with `row` first) and their values."""
     first = np.append(row, neighbours(adjacency, row))
-    starts, sizes = adjacency.indptr[first], degrees_within(adjacency, first)
-    onward = adjacency.indices[
-        np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-    ]
     through = 1 / (degrees[first] + 1)
-    columns, paths = np.concatenate([first, onward]), np.append(through, np.repeat(through, sizes))
-    if len(columns) > len(degrees) // 16:  # counting beats sorting for a hub
-        sums = np.bincount(columns, paths)
-        reached = np.flatnonzero(sums)
-        sums = sums[reached]
-    else:
-        reached, slots = np.unique(columns, return_inverse=True)
-        sums = np.bincount(slots, paths)
-    weights = sums / np.sqrt((degrees[reached] + 1.0) * (degrees[row] + 1.0))
+    sums = adjacency[first].T @ through
+    sums[first] += through  # the self-loops
+    reached = np.flatnonzero(sums > 0)
+    weights = sums[reached] / np.sqrt((degrees[reached] + 1.0) * (degrees[row] + 1.0))
     swap = [0, int(np.searchsorted(reached, row))]
     reached[swap], weights[swap] = reached[swap[::-1]], weights[swap[::-1]]
     return reached.astype(np.int64), weights.astype(np.float32)
-
-
-def degrees_within(adjacency: csr_array, rows: Rows) -> Rows:
-    sizes: Rows = adjacency.indptr[rows + 1] - adjacency.indptr[rows]
-    return sizes
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,13 @@
 """Training in its own process: it survives a reload, can be cancelled, and holds up no page."""
 
+import os
 import subprocess
 import sys
 import threading
 from dataclasses import replace
+from pathlib import Path
 
+import gcb
 from gcb.ui.training_request import REQUEST, STATUS, TrainingRequest, TrainingStatus
 
 _STOPPED = "Training stopped before it was done, perhaps for lack of memory. Nothing was saved."
@@ -16,10 +19,13 @@ class TrainingJob:
         self.request, self._uploads = request, uploads
         self.status = TrainingStatus()
         self.is_over = False
+        # A clone that was never installed must be found too, and the working folder must not.
+        search_path = filter(None, [str(Path(gcb.__file__).parents[1]), os.getenv("PYTHONPATH")])
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "gcb.ui.training_worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(search_path)},
         )
         threading.Thread(target=self._follow, daemon=True).start()
 

@@ -7,6 +7,7 @@ PAGES = {
     "overview?model=topics": "[data-shows]",
     "concepts?model=topics": ".listing",
     "leakage?model=topics": "[data-shows]",
+    "train?model=topics": "[data-testid=stRadio]",
     "models?model=topics": ".listing",
 }
 
@@ -19,6 +20,9 @@ def test_axe_finds_nothing_in_what_we_draw(server, open_page, address, dark):
     if address.startswith("?"):
         page.locator(".concept .link").first.click()
         expect(page.locator(".evidence")).to_be_visible()
+    elif address.startswith("train"):
+        page.get_by_text("A ready data set").click()
+        expect(page.get_by_text("Data report")).to_be_visible()
     # Landmarks belong to Streamlit's frame.
     found = Axe().run(page, ".gcb", {"rules": {"region": {"enabled": False}}})
     assert found.violations_count == 0, found.generate_report()

@@ -98,6 +98,8 @@ def test_leakage_curves_appear_download_and_go_stale(server, open_page, model):
     with page.expect_download() as download:
         button(page, "Download the curves").click()
     assert len(download.value.path().read_text().splitlines()) == 1 + len(model.leakage().means)
+    button(page, "Compare with the paper recipe").click()
+    expect(page.get_by_text("real concepts (GCB), paper recipe").first).to_be_visible()
     go_to(page, "Concepts")
     button(page, "Remove").click()
     expect(button(page, "Undo", exact=True)).to_be_enabled()

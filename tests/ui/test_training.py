@@ -5,10 +5,12 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+import gcb
 from benchmarks import GCB
 from benchmarks.serving import serving
 from gcb.errors import ModelError
 from gcb.ui import settings, shelf
+from tests.concepts.fake_llm import KEY, fake_llm
 from tests.samples import write_graph
 from tests.ui.actions import button, go_to
 
@@ -66,6 +68,43 @@ def test_a_graph_without_labels_stops_with_its_cause_but_can_be_predicted(
     with page.expect_download() as download:
         button(page, "Download these predictions").click()
     assert len(download.value.path().read_text().splitlines()) == 1 + len(graph)
+
+
+def test_an_llm_gets_text_only_after_the_estimate_and_consent(
+    open_page, graph, model_file, monkeypatch, tmp_path
+):
+    home = {"GCB_HOME": str(tmp_path / "home")}
+    with fake_llm(monkeypatch) as llm, serving([*GCB, "app", model_file], home) as server:
+        page = open_page(f"{server.address}/train")
+        upload(page, write_graph(graph, tmp_path / "up"))
+        page.get_by_text("Proposed by an LLM").click()
+        page.get_by_role("textbox", name="The LLM's name").fill("tiny")
+        page.keyboard.press("Enter")
+        estimate = page.get_by_text("will go to tiny at 127.0.0.1")
+        expect(estimate).to_be_visible()
+        expect(button(page, "Train", exact=True)).to_be_disabled()
+        assert not llm.requests
+        assert KEY not in page.content()
+        announced = int(estimate.inner_text().split()[0])
+        page.get_by_text("Send these texts").click()
+        name_and_train(page, "asked")
+        expect(page).to_have_url(re.compile("model=asked"))
+        assert len(llm.requests) == announced
+
+
+def test_a_typed_list_gives_the_concepts(server, open_page, graph, gcb_home, tmp_path):
+    page = open_page(f"{server}/train?model=topics")
+    upload(page, write_graph(graph, tmp_path / "up"))
+    page.get_by_text("My own list").click()
+    page.get_by_label("Phrases, one a line").fill("- galaxies\n\n- soup\n- tennis\n")
+    page.keyboard.press("Control+Enter")
+    name_and_train(page, "listed")
+    expect(page).to_have_url(re.compile("model=listed"))
+    trained = gcb.load(gcb_home / "models" / "listed.gcb")
+    assert (set(trained.concepts), trained.graph.name) == (
+        {"galaxies", "soup", "tennis"},
+        "my graph",
+    )
 
 
 def test_models_download_and_upload_as_one_file(server, open_page, tmp_path):
