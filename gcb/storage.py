@@ -58,6 +58,7 @@ class _Manifest:
     recipe: Recipe
     seed: int
     text_encoder: TextEncoder
+    floor_quantile: float | None  # as training chose it; the recipe holds only the lowest
     graph_encoder: str
     text_only_encoder: str | None
     notes: tuple[str, ...]
@@ -112,6 +113,7 @@ def write(
         recipe=fitted.recipe,
         seed=fitted.seed,
         text_encoder=classifier.placed.text_encoder,
+        floor_quantile=fitted.space.floor_quantile,
         graph_encoder=fitted.space.encoder.kind,
         text_only_encoder=None if text_only is None else text_only.kind,
         notes=fitted.notes,
@@ -232,7 +234,7 @@ def _classifier(archive: ZipFile, manifest: _Manifest) -> Classifier:
     space = ConceptSpace(
         encoder(manifest.graph_encoder, "encoder"),
         tensor("reference"),
-        manifest.recipe.floor_quantile,
+        manifest.floor_quantile,
         None if text_only is None else encoder(text_only, "text_only"),
     )
     depths = range(len(layers) // 2)

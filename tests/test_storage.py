@@ -4,17 +4,20 @@ import os
 import pickle
 import subprocess
 import sys
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 import gcb
 from gcb import storage
+from gcb.bottleneck.classifier import Classifier
 
 FIXTURES = Path(__file__).parent / "formats"
 
@@ -45,6 +48,34 @@ def test_a_saved_edited_model_comes_back_whole(which, request, tmp_path):
     assert len(set(refitted)) == 1
     loaded.save(tmp_path / "again.gcb")
     assert (tmp_path / "again.gcb").read_bytes() == (tmp_path / "m.gcb").read_bytes()
+
+
+def test_every_part_of_a_bottleneck_is_saved_as_training_left_it(model, tmp_path):
+    placed, fitted = model.classifier.placed, model.classifier.bottleneck
+    space = replace(fitted.space, floor_quantile=0.91)
+    raised = Classifier(replace(placed, space=space), replace(fitted, space=space, notes=("a",)))
+    replace(model, classifier=raised).save(tmp_path / "m.gcb")
+    assert contents(gcb.load(tmp_path / "m.gcb").classifier.bottleneck) == contents(
+        raised.bottleneck
+    )
+
+
+def contents(value):
+    """Every field at every depth, so that a new one cannot go unsaved."""
+    if is_dataclass(value):
+        return {field.name: contents(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, torch.nn.Module):
+        return contents(tuple(value.state_dict().items()))
+    if isinstance(value, tuple):
+        return [contents(item) for item in value]
+    return value.tolist() if isinstance(value, torch.Tensor) else value
+
+
+def test_cora_scores_the_same_after_saving(shared_data, tmp_path):
+    trained = gcb.train(gcb.read_graph(shared_data / "cora"))
+    trained.save(tmp_path / "cora.gcb")
+    assert gcb.load(tmp_path / "cora.gcb").predict().equals(trained.predict())
+    assert trained.scores["test"].f1 > 77
 
 
 @pytest.mark.parametrize("version", range(1, storage.FORMAT + 1))

@@ -15,6 +15,7 @@ from gcb.bottleneck.metrics import Score, score
 from gcb.bottleneck.pipeline import Bottleneck, trainer_of
 from gcb.bottleneck.space import BLOCK, ConceptSpace, Positions
 from gcb.bottleneck.trainer import Trainer
+from gcb.concepts.scores import class_means
 from gcb.encoders.graph_encoder import Encoding
 from gcb.encoders.text import TextEncoder
 from gcb.errors import ConceptError, ModelError
@@ -132,13 +133,27 @@ class Classifier:
 
     @cached_property
     def speaks_for(self) -> list[int]:
-        """The class that each concept favours most."""
-        return self.class_weights.argmax(dim=1).tolist()
+        """For each concept, the class to whose own training nodes it contributes most."""
+        weights = self.class_weights
+        usual = self.class_means(self.sample_activations).T.clamp(min=1e-6)
+        return (weights * usual).argmax(dim=1).tolist()
+
+    @cached_property
+    def own_class_weights(self) -> list[float]:
+        """Each concept's weight for the class that it speaks for."""
+        return self.class_weights[range(len(self.concepts)), self.speaks_for].tolist()
+
+    def class_means(self, activations: Tensor) -> Tensor:
+        """From (open rows, phrases) to (classes, phrases): the mean over training nodes."""
+        graph, rows = self.graph, self.placed.open_rows
+        train = np.isin(rows, graph.labelled_rows(Part.TRAIN))
+        labels = torch.from_numpy(graph.labels[rows][train])
+        return class_means(activations[train], labels, len(self.classes))
 
     @cached_property
     def concepts_by_class(self) -> list[int]:
         """Positions of the concepts, grouped by the class they speak for, the heaviest first."""
-        weights = self.class_weights.amax(dim=1).tolist()
+        weights = self.own_class_weights
         return sorted(range(len(weights)), key=lambda at: (self.speaks_for[at], -weights[at]))
 
     @cached_property
@@ -155,7 +170,8 @@ class Classifier:
     def fingerprint(self) -> str:
         """Identifies everything that decides a prediction."""
         fitted = self.bottleneck
-        digest = hashlib.sha256(f"{self.placed.fingerprint} {self.concepts}".encode())
+        identity = f"{self.placed.fingerprint} {self.concepts} {fitted.space.floor_quantile}"
+        digest = hashlib.sha256(identity.encode())
         layers = (part for layer in fitted.predictor.layers for part in layer)
         weights = fitted.space.encoder.state_dict().values()
         for tensor in (fitted.gates, fitted.concepts.vectors, *layers, *weights):

@@ -8,7 +8,6 @@ from torch import Tensor
 
 from gcb.bottleneck.classifier import Classifier
 from gcb.concepts.phrases import Phrases
-from gcb.concepts.scores import class_means
 from gcb.graph.graph import Part
 
 
@@ -34,15 +33,12 @@ class Preview:
 
 
 def profiles(classifier: Classifier, phrases: Phrases) -> list[Profile]:
-    graph, rows = classifier.graph, classifier.placed.open_rows
-    assert graph.split is not None
+    rows = classifier.placed.open_rows
     if not len(phrases):
         return []
     sample = classifier.placed.positions.take(torch.from_numpy(rows))
     activations = sample.activations(phrases.vectors)
-    train = (graph.split[rows] == Part.TRAIN) & (graph.labels[rows] >= 0)
-    labels = torch.from_numpy(graph.labels[rows][train])
-    best = class_means(activations[train], labels, len(classifier.classes)).argmax(dim=0)
+    best = classifier.class_means(activations).argmax(dim=0)
     return [
         _profile(name, column, classifier.classes[label])
         for name, column, label in zip(phrases.names, activations.T, best.tolist(), strict=True)

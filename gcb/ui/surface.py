@@ -117,4 +117,5 @@ class Surface:
         mount(key=self._key, data=data, on_actions_change=self._receive)
 
     def _receive(self) -> None:
-        st.session_state[f"{self._key}_inbox"] = st.session_state[self._key].get("actions") or ()
+        sent = st.session_state.get(self._key, {})  # gone if the visitor has just left the page
+        st.session_state[f"{self._key}_inbox"] = sent.get("actions") or ()

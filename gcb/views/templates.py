@@ -24,7 +24,7 @@ def heading(graph: Graph, row: int, width: int = 110) -> str:
 
 def share(part: float) -> str:
     """A hub's sources are all small, so small shares keep a decimal."""
-    return f"{part:.1%}" if abs(part) < 0.02 else f"{part:.0%}"
+    return f"{part:.1%}" if abs(part) < 0.0195 else f"{part:.0%}"
 
 
 @lru_cache(maxsize=4096)
