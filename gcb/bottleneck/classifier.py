@@ -148,7 +148,7 @@ class Classifier:
         graph, rows = self.graph, self.placed.open_rows
         train = np.isin(rows, graph.labelled_rows(Part.TRAIN))
         labels = torch.from_numpy(graph.labels[rows][train])
-        return class_means(activations[train], labels, len(self.classes))
+        return class_means(activations[torch.from_numpy(train)], labels, len(self.classes))
 
     @cached_property
     def concepts_by_class(self) -> list[int]:
