@@ -82,9 +82,7 @@ class Model:
 
     @cached_property
     def measures(self) -> Measures:
-        placed = self.classifier.placed
-        sample = placed.positions.take(torch.from_numpy(placed.open_rows))
-        return measure(self.classifier.bottleneck, sample)
+        return measure(self.classifier.bottleneck, self.classifier.placed.open_positions)
 
     @cached_property
     def keyword_alignment(self) -> tuple[float, float] | None:

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from gcb.bottleneck.metrics import Score, score
 from gcb.bottleneck.pipeline import Bottleneck, trainer_of
-from gcb.bottleneck.space import BLOCK, ConceptSpace, Positions
+from gcb.bottleneck.space import ConceptSpace, Positions
 from gcb.bottleneck.trainer import Trainer
 from gcb.concepts.scores import class_means
 from gcb.encoders.graph_encoder import Encoding
@@ -56,6 +56,10 @@ class PlacedGraph:
         """An even sample of all but the test nodes, for statistics shown while editing."""
         rows = np.flatnonzero(self.graph.split != Part.TEST)
         return rows[:: -(-len(rows) // _SAMPLE)]
+
+    @cached_property
+    def open_positions(self) -> Positions:
+        return self.positions.take(torch.from_numpy(self.open_rows))
 
     @cached_property
     def typical_texts(self) -> Tensor:
@@ -118,8 +122,7 @@ class Classifier:
     @cached_property
     def sample_activations(self) -> Tensor:
         """(open rows, concepts), before gates."""
-        sample = self.placed.positions.take(torch.from_numpy(self.placed.open_rows))
-        return sample.activations(self.bottleneck.concepts.vectors)
+        return self.placed.open_positions.activations(self.bottleneck.concepts.vectors)
 
     @cached_property
     def class_weights(self) -> Tensor:
@@ -212,10 +215,9 @@ class Classifier:
         return (vectors @ self.bottleneck.concepts.vectors.T).amax(dim=1)
 
     def predict(self, positions: Positions) -> Predictions:
-        blocks = (positions.take(slice(at, at + BLOCK)) for at in range(0, len(positions), BLOCK))
         best = [
             self.probabilities(self.bottleneck.logits(block), self.lacks_evidence(block)).max(dim=1)
-            for block in blocks
+            for block in positions.blocks()
         ]
         confidence, classes = (torch.cat(parts).numpy() for parts in zip(*best, strict=True))
         return Predictions(classes, confidence)

@@ -1,5 +1,6 @@
 """How strongly a node shows any phrase. Nothing here is fitted to one concept or class."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -27,6 +28,9 @@ class Positions:
     def take(self, rows: Tensor | slice) -> Self:
         floors, mix = (None if part is None else part[rows] for part in (self.floors, self.mix))
         return type(self)(self.vectors[rows], floors, mix)
+
+    def blocks(self) -> Iterator[Self]:
+        return (self.take(slice(at, at + BLOCK)) for at in range(0, len(self), BLOCK))
 
     def activations(self, phrases: Tensor) -> Tensor:
         """(nodes, phrases): the cosine (equation 3), or how far it exceeds the node's floor."""

@@ -23,6 +23,6 @@ def alignment_with_keywords(placed: PlacedGraph) -> tuple[float, float] | None:
     phrases, taken = placed.text_encoder.embed_typed(common).float(), torch.from_numpy(rows)
     tagged = torch.tensor([[name in own for name in common] for own in tags])
     return (
-        keyword_alignment(placed.positions.take(taken).activations(phrases), tagged),
+        keyword_alignment(placed.open_positions.activations(phrases), tagged),
         keyword_alignment(placed.features[taken].float() @ phrases.T, tagged),
     )

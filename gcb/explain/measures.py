@@ -12,7 +12,7 @@ from torch import Tensor
 
 from gcb.bottleneck.pipeline import Bottleneck
 from gcb.bottleneck.predictor import Predictor
-from gcb.bottleneck.space import BLOCK, Positions
+from gcb.bottleneck.space import Positions
 
 STRONGEST = 5
 COUNTERPART = 0.7  # the cosine from which two phrases count as the same concept
@@ -32,9 +32,9 @@ def measure(bottleneck: Bottleneck, positions: Positions) -> Measures:
     predictor, vectors = bottleneck.predictor, bottleneck.concepts.vectors
 
     def mean(of_block: Callable[[Tensor], float]) -> float:
-        blocks = (positions.take(slice(at, at + BLOCK)) for at in range(0, len(positions), BLOCK))
         return sum(
-            of_block(block.activations(vectors) * bottleneck.gates) * len(block) for block in blocks
+            of_block(block.activations(vectors) * bottleneck.gates) * len(block)
+            for block in positions.blocks()
         ) / len(positions)
 
     return Measures(

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from gcb.bottleneck.classifier import Classifier
@@ -33,11 +32,9 @@ class Preview:
 
 
 def profiles(classifier: Classifier, phrases: Phrases) -> list[Profile]:
-    rows = classifier.placed.open_rows
     if not len(phrases):
         return []
-    sample = classifier.placed.positions.take(torch.from_numpy(rows))
-    activations = sample.activations(phrases.vectors)
+    activations = classifier.placed.open_positions.activations(phrases.vectors)
     best = classifier.class_means(activations).argmax(dim=0)
     return [
         _profile(name, column, classifier.classes[label])

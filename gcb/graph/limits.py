@@ -1,6 +1,6 @@
 """The most that GCB reads. Past a limit it refuses before doing the work."""
 
-MAX_UPLOAD_BYTES = 2 * 2**30
+# The upload limit is Streamlit's: `maxUploadSize` in .streamlit/config.toml.
 MAX_UNPACKED_BYTES = 8 * 2**30  # of one file on disk, or of all that a zip holds
 MAX_NODES = 5_000_000
 MAX_EDGES = 50_000_000  # as listed, repeats included

@@ -13,7 +13,7 @@ LARGE_GRAPH = 50_000  # nodes from which a page asks before it starts such work
 
 
 @dataclass
-class Job:
+class Job(progress.Silence):
     """Also the listener of its own progress."""
 
     stage: str = "Waiting for other work"
@@ -24,9 +24,6 @@ class Job:
 
     def advance(self, stage: str, done: int, total: int) -> None:
         self.stage, self.done, self.total = stage, done, total
-
-    def note(self, message: str) -> None:
-        pass
 
 
 Work = Callable[[], Iterable[object]]

@@ -52,5 +52,5 @@ def test_measure_respects_gates_and_does_not_depend_on_blocks(model, monkeypatch
     assert min(whole.sufficiency, whole.supported) > 0.9
     shut = measures.measure(replace(fitted, gates=0 * fitted.gates), positions)
     assert shut == measures.Measures(1, 0, 0, 0, 0)
-    monkeypatch.setattr(measures, "BLOCK", 7)
+    monkeypatch.setattr("gcb.bottleneck.space.BLOCK", 7)
     assert vars(measures.measure(fitted, positions)) == pytest.approx(vars(whole))
