@@ -85,6 +85,6 @@ def _train_each_point(check: LeakageCheck) -> None:
         if series == 1:
             offered = number_tokens(encoder, seed)
         elif series == 2:
-            offered = unrelated_phrases(encoder, prepared.space.reference)[1]
+            offered = unrelated_phrases(encoder, prepared.mined.vectors)[1]
         trainer = prepared.trainer
         trainer.fit(next(trainer.select(trainer.shortlist(offered, count), [count])))

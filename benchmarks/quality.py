@@ -90,7 +90,7 @@ class Run:
         yield "MLP", black_box("mlp", trial, self.features, seed)
         yield "GCB, K = 10", f1(fit_prepared(prepared, encoder, count=10))
         yield "number tokens", f1_with(Listed(number_tokens(encoder, seed).names))
-        unrelated = unrelated_phrases(encoder, prepared.space.reference)[1]
+        unrelated = unrelated_phrases(encoder, prepared.mined.vectors)[1]
         yield "unrelated fields", f1_with(Listed(unrelated.names))
         yield "Goodreads' phrases", f1_with(self.hard_control) if self.hard_control else None
         measures = asdict(measure(model, placed.positions.take(torch.from_numpy(trial.test_rows))))

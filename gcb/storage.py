@@ -15,7 +15,9 @@ from pydantic import TypeAdapter
 from torch import Tensor
 
 from gcb.atomic import replacing
+from gcb.bottleneck.associations import Associations
 from gcb.bottleneck.classifier import Classifier, PlacedGraph
+from gcb.bottleneck.grounding import Grounding
 from gcb.bottleneck.metrics import Score
 from gcb.bottleneck.pipeline import Bottleneck
 from gcb.bottleneck.predictor import Predictor
@@ -31,7 +33,7 @@ from gcb.explain.edits import Edit
 from gcb.graph.graph import Graph, Part
 from gcb.graph.limits import MAX_UNPACKED_BYTES
 
-FORMAT = 1
+FORMAT = 2
 MINED = "mined from the texts"
 _RESULT_NAME = re.compile(r"results/([0-9a-f]+)\.[a-z-]+\.json")
 _DAMAGE = (
@@ -58,7 +60,6 @@ class _Manifest:
     recipe: Recipe
     seed: int
     text_encoder: TextEncoder
-    floor_quantile: float | None  # as training chose it; the recipe holds only the lowest
     graph_encoder: str
     text_only_encoder: str | None
     notes: tuple[str, ...]
@@ -113,7 +114,6 @@ def write(
         recipe=fitted.recipe,
         seed=fitted.seed,
         text_encoder=classifier.placed.text_encoder,
-        floor_quantile=fitted.space.floor_quantile,
         graph_encoder=fitted.space.encoder.kind,
         text_only_encoder=None if text_only is None else text_only.kind,
         notes=fitted.notes,
@@ -157,13 +157,15 @@ def load(path: Path) -> tuple[Classifier, Provenance]:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 limit = MAX_UNPACKED_BYTES // 2**30
                 raise ModelError(f"{path.name} unpacks to more than the limit of {limit} GiB.")
-            described = archive.read("model.json")
-            if (version := json.loads(described)["format"]) > FORMAT:
+            described = json.loads(archive.read("model.json"))
+            if (version := described["format"]) > FORMAT:
                 raise ModelError(
                     f"{path.name} is in format {version}, and this GCB reads up to format "
                     f"{FORMAT}; upgrade GCB to open it."
                 )
-            manifest = _MANIFEST.validate_json(described)
+            if version == 1:  # training could raise the floor above its recipe's
+                described["recipe"]["floor_quantile"] = described["floor_quantile"]
+            manifest = _MANIFEST.validate_python(described)
             classifier = _classifier(archive, manifest)
             _require_consistent(classifier)
             _keep_results(archive, classifier)
@@ -195,6 +197,10 @@ def _arrays(classifier: Classifier) -> dict[str, Any]:
     for role, encoder in encoders.items():
         if encoder is not None:
             arrays |= {f"{role}/{name}": value for name, value in encoder.state_dict().items()}
+    learned = {"associations": fitted.space.associations, "grounding": fitted.space.grounding}
+    for role, part in learned.items():
+        if part is not None:
+            arrays |= {f"{role}/{name}": value for name, value in vars(part).items()}
     return arrays
 
 
@@ -234,8 +240,10 @@ def _classifier(archive: ZipFile, manifest: _Manifest) -> Classifier:
     space = ConceptSpace(
         encoder(manifest.graph_encoder, "encoder"),
         tensor("reference"),
-        manifest.floor_quantile,
+        manifest.recipe.floor_quantile,
         None if text_only is None else encoder(text_only, "text_only"),
+        Associations(**group("associations")) if manifest.recipe.grounded else None,
+        Grounding(**group("grounding")) if manifest.recipe.grounded else None,
     )
     depths = range(len(layers) // 2)
     bottleneck = Bottleneck(
@@ -269,6 +277,7 @@ def _require_consistent(classifier: Classifier) -> None:
         np.isin(graph.split, list(Part)).all() and len(graph.labelled_rows(Part.TRAIN)),
         all(phrases.vectors.shape == (len(phrases), width) for phrases in phrase_sets),
         fitted.space.reference.shape[1:] == (width,),
+        fitted.space.inputs(features[:1]).isfinite().all() and fitted.directions.isfinite().all(),
         fitted.gates.shape == (len(fitted.concepts),),
         logits.shape == (len(fitted.class_names),) and logits.isfinite().all(),
     )

@@ -51,13 +51,9 @@ def test_a_saved_edited_model_comes_back_whole(which, request, tmp_path):
 
 
 def test_every_part_of_a_bottleneck_is_saved_as_training_left_it(model, tmp_path):
-    placed, fitted = model.classifier.placed, model.classifier.bottleneck
-    space = replace(fitted.space, floor_quantile=0.91)
-    raised = Classifier(replace(placed, space=space), replace(fitted, space=space, notes=("a",)))
-    replace(model, classifier=raised).save(tmp_path / "m.gcb")
-    assert contents(gcb.load(tmp_path / "m.gcb").classifier.bottleneck) == contents(
-        raised.bottleneck
-    )
+    fitted = replace(model.classifier.bottleneck, notes=("a",))
+    replace(model, classifier=Classifier(model.classifier.placed, fitted)).save(tmp_path / "m.gcb")
+    assert contents(gcb.load(tmp_path / "m.gcb").classifier.bottleneck) == contents(fitted)
 
 
 def contents(value):
@@ -88,6 +84,20 @@ def test_every_format_version_opens_and_predicts_as_it_did(version, recipe):
     )
     assert loaded.history[-1].note == "kept"
     assert len(loaded.remove_concept(loaded.concepts[0]).history) == len(loaded.history) + 1
+
+
+def test_format_1_keeps_its_raised_floor_and_its_fingerprint_when_saved_again(tmp_path):
+    source = FIXTURES / "1-default.gcb"
+    old = gcb.load(source)
+    unedited = old.set_gate("solar flares", 1)
+    assert unedited.classifier.fingerprint == old.history[0].parent  # names its cached curves
+    with ZipFile(source) as archive:
+        raised = json.dumps(json.loads(archive.read("model.json")) | {"floor_quantile": 0.91})
+    loaded = gcb.load(rewritten(source, tmp_path / "raised.gcb", "model.json", raised))
+    loaded.save(tmp_path / "again.gcb")
+    again = gcb.load(tmp_path / "again.gcb")
+    assert again.classifier.placed.space.floor_quantile == 0.91
+    assert contents(again.classifier.bottleneck) == contents(loaded.classifier.bottleneck)
 
 
 def test_a_model_is_replaced_only_on_request(model, tmp_path):
@@ -159,6 +169,8 @@ def test_pickles_and_parts_that_disagree_are_refused(model_file, tmp_path):
         ("arrays/gates.npy", pickle.dumps(Touch(marker))),
         ("arrays/edges.npy", npy(np.array([[0, 10**6]]))),
         ("nodes/ids.json", "[]"),
+        ("arrays/grounding/bars.npy", npy(np.zeros(3, np.float32))),
+        ("arrays/associations/values.npy", npy(np.zeros((1, 3), np.float32))),
     ]
     for name, content in parts:
         with pytest.raises(gcb.GCBError, match="damaged"):

@@ -43,13 +43,18 @@ class PlacedGraph:
     _trainers: list[Trainer] = field(default_factory=list, init=False, repr=False)
 
     @cached_property
+    def inputs(self) -> Tensor:
+        return self.space.inputs(self.features)
+
+    @cached_property
     def positions(self) -> Positions:
-        return self.space.locate(self.features, self.graph.adjacency, self.graph.degrees)
+        graph = self.graph
+        return self.space.place(self.space.encoder(self.inputs, graph.adjacency, graph.degrees))
 
     @cached_property
     def alone(self) -> Positions:
         """Every node as if it had no neighbours."""
-        return self.space.locate(self.features, *no_edges(len(self.graph)))
+        return self.space.place(self.space.encoder(self.inputs, *no_edges(len(self.graph))))
 
     @cached_property
     def open_rows(self) -> Rows:
@@ -65,7 +70,7 @@ class PlacedGraph:
     def typical_texts(self) -> Tensor:
         """The vectors of a sample of the open rows, without their neighbours."""
         rows = self.open_rows[:: -(-len(self.open_rows) // _SMALL_SAMPLE)]
-        encoding: Encoding = self.space.encoder(self.features[rows], *no_edges(len(rows)))
+        encoding: Encoding = self.space.encoder(self.inputs[rows], *no_edges(len(rows)))
         return encoding.vectors
 
     @cached_property
@@ -80,7 +85,7 @@ class PlacedGraph:
 
     def trainer(self, bottleneck: Bottleneck) -> Trainer:
         if not self._trainers:
-            self._trainers.append(trainer_of(bottleneck, self.graph, self.features))
+            self._trainers.append(trainer_of(bottleneck, self.graph, self.inputs))
         return self._trainers[0]
 
 
@@ -122,7 +127,7 @@ class Classifier:
     @cached_property
     def sample_activations(self) -> Tensor:
         """(open rows, concepts), before gates."""
-        return self.placed.open_positions.activations(self.bottleneck.concepts.vectors)
+        return self.placed.open_positions.activations(self.bottleneck.directions)
 
     @cached_property
     def class_weights(self) -> Tensor:
@@ -177,7 +182,9 @@ class Classifier:
         digest = hashlib.sha256(identity.encode())
         layers = (part for layer in fitted.predictor.layers for part in layer)
         weights = fitted.space.encoder.state_dict().values()
-        for tensor in (fitted.gates, fitted.concepts.vectors, *layers, *weights):
+        parts = (fitted.space.associations, fitted.space.grounding)
+        learned = (tensor for part in parts if part is not None for tensor in vars(part).values())
+        for tensor in (fitted.gates, fitted.concepts.vectors, *layers, *weights, *learned):
             digest.update(tensor.numpy().tobytes())
         return digest.hexdigest()[:20]
 

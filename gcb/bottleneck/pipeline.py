@@ -1,13 +1,15 @@
 """From a split graph and its text vectors to a fitted bottleneck, for any recipe."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import torch
 from torch import Tensor
 
 from gcb import progress
+from gcb.bottleneck.associations import Associations
 from gcb.bottleneck.examples import example_rows, examples_of
-from gcb.bottleneck.floor import with_highest_floor
+from gcb.bottleneck.grounding import Grounding
 from gcb.bottleneck.predictor import Predictor
 from gcb.bottleneck.pretrained import ready_encoders
 from gcb.bottleneck.recipes import Recipe
@@ -15,21 +17,24 @@ from gcb.bottleneck.space import ConceptSpace, Positions
 from gcb.bottleneck.substitutions import source_notes
 from gcb.bottleneck.teacher import teacher_loss
 from gcb.bottleneck.trainer import Trainer
-from gcb.concepts.mining import mine_phrases
+from gcb.concepts.mining import mine
 from gcb.concepts.phrases import Phrases
 from gcb.concepts.sources import ConceptSource
-from gcb.encoders.decoupled import DecoupledGCN
+from gcb.concepts.topics import topics_first
+from gcb.encoders.decoupled import DecoupledGCN, two_hops
 from gcb.encoders.graph_encoder import Encoding, GraphEncoder
 from gcb.encoders.text import TextEncoder
 from gcb.errors import ConceptError
 from gcb.graph.graph import Graph, Part, Rows
+from gcb.graph.language import even_sample
 from gcb.graph.splits import training_view, visible_rows
 
 # If neighbours help at all, the first whose loss is near the lowest wins. The order favours them,
 # because a node has more when it is predicted than validation shows with the test nodes hidden.
-_OWN_WEIGHTS, _NEAR_ENOUGH = (0.25, 0.0, 0.5, 0.75, 1.0), 0.1
+_OWN_WEIGHTS, _NEAR_ENOUGH = (0.125, 0.25, 0.5, 0.75, 1.0), 0.1
 _UNVALIDATED_OWN_WEIGHT = 0.5
 _REFERENCE_PHRASES = 512
+_ASSOCIATED_NODES, _GROUNDING_NODES = 8192, 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +51,13 @@ class Bottleneck:
     predictor: Predictor
     notes: tuple[str, ...] = ()  # substitutions that every result must name
 
+    @cached_property
+    def directions(self) -> Tensor:
+        """(concepts, width)."""
+        return self.space.directions(self.concepts.vectors)
+
     def logits(self, positions: Positions) -> Tensor:
-        return self.predictor.logits(positions.activations(self.concepts.vectors) * self.gates)
+        return self.predictor.logits(positions.activations(self.directions) * self.gates)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,24 +76,27 @@ def prepare(
 ) -> Preparation:
     """`graph` is `ready_to_train` and `features` are its nodes' text vectors."""
     view, features = _visible(graph, features)
-    with progress.stage("Mining phrases"):
-        names = mine_phrases(view.documents)
-    if not names:
-        raise ConceptError("The texts hold no phrases to use as concepts; check the text column.")
-    mined = Phrases.embed(names, text_encoder)
+    mined = _mined(view, features, text_encoder, recipe)
     with progress.stage("Reading the neighbours"):
         ready = ready_encoders(recipe, view, features, mined, text_encoder, seed, graph=graph)
         encoder, rows = ready.encoder, example_rows(view, seed)
-        if isinstance(encoder, DecoupledGCN):
-            encoder, encoding = _with_best_own_weight(encoder, view, features, rows)
-        else:
-            encoding = _encoding(encoder, view, features, rows)
         reference = mined.vectors[:: -(-len(mined) // _REFERENCE_PHRASES)].clone()
         space = ConceptSpace(encoder, reference, recipe.floor_quantile, ready.text_only)
+        if recipe.grounded:
+            space = replace(space, associations=_associations(view, features))
+        inputs = space.inputs(features)
+        if isinstance(encoder, DecoupledGCN):
+            encoder, encoding = _with_best_own_weight(encoder, view, inputs, rows)
+        else:
+            encoding = _encoding(encoder, view, inputs, rows)
+        space = replace(space, encoder=encoder)
+        if recipe.grounded:
+            sample = even_sample(range(len(rows)), _GROUNDING_NODES)
+            grounding = Grounding.learn(features[rows[sample]], encoding.vectors[sample], reference)
+            space = replace(space, grounding=grounding, reference=grounding(reference))
+        examples = examples_of(view, rows, space.place(encoding))
         class_names = Phrases.embed(view.classes, text_encoder)
-        trainer = Trainer(examples_of(view, rows, space.place(encoding)), class_names, recipe, seed)
-    with progress.stage("Setting the floor"):
-        space, trainer = with_highest_floor(space, trainer, mined)
+        trainer = Trainer(examples, class_names, recipe, seed, space.directions)
     return Preparation(view, mined, space, trainer, ready.notes)
 
 
@@ -133,12 +146,30 @@ def fit_prepared(
     )
 
 
-def trainer_of(bottleneck: Bottleneck, graph: Graph, features: Tensor) -> Trainer:
-    """The trainer that fitted `bottleneck`, made again for edits. It needs no text encoder."""
-    view, features = _visible(graph, features)
+def trainer_of(bottleneck: Bottleneck, graph: Graph, inputs: Tensor) -> Trainer:
+    """The trainer that fitted `bottleneck`, made again for edits, from its space's `inputs`."""
+    view, inputs = _visible(graph, inputs)
     space, rows = bottleneck.space, example_rows(view, bottleneck.seed)
-    examples = examples_of(view, rows, space.place(_encoding(space.encoder, view, features, rows)))
-    return Trainer(examples, bottleneck.class_names, bottleneck.recipe, bottleneck.seed)
+    examples = examples_of(view, rows, space.place(_encoding(space.encoder, view, inputs, rows)))
+    return Trainer(
+        examples, bottleneck.class_names, bottleneck.recipe, bottleneck.seed, space.directions
+    )
+
+
+def _mined(view: Graph, features: Tensor, text_encoder: TextEncoder, recipe: Recipe) -> Phrases:
+    with progress.stage("Mining phrases"):
+        found = mine(view.documents)
+    if not found:
+        raise ConceptError("The texts hold no phrases to use as concepts; check the text column.")
+    phrases = Phrases.embed([phrase.name for phrase in found], text_encoder)
+    return topics_first(found, phrases, features) if recipe.grounded else phrases
+
+
+def _associations(view: Graph, features: Tensor) -> Associations:
+    worded = features.any(dim=1).nonzero()[:, 0]
+    rows = worded[even_sample(range(len(worded)), _ASSOCIATED_NODES)]
+    surroundings = two_hops(features, view.adjacency, view.degrees, rows.numpy())
+    return Associations.learn(features[rows].float(), surroundings)
 
 
 def _visible(graph: Graph, features: Tensor) -> tuple[Graph, Tensor]:
@@ -149,7 +180,7 @@ def _own_and_spread(
     encoder: DecoupledGCN, view: Graph, features: Tensor, rows: Rows
 ) -> tuple[Tensor, Tensor]:
     own = encoder.per_node(features)
-    return own[rows], encoder.spread(own, view.adjacency, view.degrees, rows)
+    return own[rows], two_hops(own, view.adjacency, view.degrees, rows)
 
 
 def _encoding(encoder: GraphEncoder, view: Graph, features: Tensor, rows: Rows) -> Encoding:

@@ -10,8 +10,7 @@ from gcb.errors import ModelError
 class Recipe:
     name: str
     graph_encoder: str  # a `GraphEncoder.kind`
-    # Greedy selection raises it where that costs little. None: an activation is the plain cosine.
-    floor_quantile: float | None
+    floor_quantile: float | None  # None: an activation is the plain cosine
     shortlist: int  # candidates that enter selection
     selection: Literal["greedy", "gates"]
     predictor: Literal["linear", "mlp"]
@@ -19,13 +18,15 @@ class Recipe:
     # Where the graph encoder's weights come from: "none" (its start), "shipped", "own" (pretrained
     # on this graph's training view), or the path of a file that `gcb pretrain` wrote.
     pretraining: str = "none"
+    # Whether texts gain their associations, and phrases are ranked and read in the graph's light.
+    grounded: bool = False
 
     def concept_count(self, classes: int) -> int:
         return max(30, self.concepts_per_class * classes)
 
 
 RECIPES = {
-    "default": Recipe("default", "decoupled", 0.7, 300, "greedy", "linear", 4),
+    "default": Recipe("default", "decoupled", 0.8, 300, "greedy", "linear", 4, grounded=True),
     "paper": Recipe("paper", "gcn", None, 100, "gates", "mlp", 0, "shipped"),
 }
 

@@ -8,13 +8,15 @@ from torch import Tensor
 from gcb.bottleneck.linear import fit_linear, soft_cross_entropy
 from gcb.bottleneck.predictor import Predictor
 from gcb.bottleneck.space import BLOCK
+from gcb.concepts.scores import soft_class_means
 
 SAME_THING = 0.65  # a candidate closer than this to a chosen concept waits until no other is left
-_EARLY, _PREFERENCE = 20, 0.3  # the candidate in place p keeps (20 / (20 + p)) ** 0.3 of its gain
+_EARLY, _PREFERENCE = 20, 1.0  # the candidate in place p keeps 20 / (20 + p) of its gain
 # In mean variances. A ridge keeps a faint phrase from winning by correcting a strong one.
 _RIDGE, _EXCHANGE_RIDGE = 3.0, 0.5
 _GROWTH = 0.15  # by which the chosen concepts grow between two fits
 _FEW = 12  # with more concepts, exchanges gain little, and make seeds disagree
+_FAIR_SHARE = 3  # a class is owed a third of an equal share of the concepts
 _CHALLENGERS = 4
 _PENALTY = 5e-6
 _STEPS = 8
@@ -45,6 +47,7 @@ class _Search:
         self.likeness = phrases @ phrases.T
         self.node_weights = targets.sum(dim=1)
         self.means = self.node_weights @ activations
+        self.owners = soft_class_means(activations, targets).argmax(dim=0)
         self.covariance = torch.zeros_like(self.likeness)
         blocks = zip(activations.split(BLOCK), self.node_weights.split(BLOCK), strict=True)
         for block, weights in blocks:
@@ -114,10 +117,14 @@ class _Search:
         return pulls / (self.node_weights @ (guesses * (1 - guesses))).clamp(min=1e-9).sqrt()
 
     def _gains(self, chosen: list[int], pulls: Tensor, unexplained: Tensor) -> Tensor:
-        """Negative for a candidate that repeats a chosen concept."""
+        """Negative for a repeat of a chosen concept; zero while another class is owed one."""
         gains = pulls.relu().square().sum(dim=1) / unexplained.clamp(min=1e-12)
         if chosen:
             nearest = self.likeness[chosen].amax(dim=0)
             gains = torch.where(nearest > SAME_THING, -nearest, gains)
             gains[chosen] = -torch.inf
-        return gains
+        # The bias alone can pick out one class, which would then win with nothing to show for it.
+        classes = self.targets.shape[1]
+        served = torch.bincount(self.owners[chosen], minlength=classes)
+        owed = (served <= len(chosen) // (_FAIR_SHARE * classes))[self.owners] & (gains > 0)
+        return torch.where(owed, gains, gains.clamp(max=0)) if owed.any() else gains

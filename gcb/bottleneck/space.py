@@ -8,6 +8,8 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
+from gcb.bottleneck.associations import Associations
+from gcb.bottleneck.grounding import Grounding
 from gcb.encoders.graph_encoder import Encoding, GraphEncoder
 from gcb.graph.graph import Rows
 
@@ -32,31 +34,43 @@ class Positions:
     def blocks(self) -> Iterator[Self]:
         return (self.take(slice(at, at + BLOCK)) for at in range(0, len(self), BLOCK))
 
-    def activations(self, phrases: Tensor) -> Tensor:
-        """(nodes, phrases): the cosine (equation 3), or how far it exceeds the node's floor."""
-        cosines = self.vectors @ phrases.T
-        return cosines if self.floors is None else cosines.sub_(self.floors[:, None]).relu_()
+    def activations(self, directions: Tensor) -> Tensor:
+        """(nodes, phrases): the match (equation 3), or how far it exceeds the node's floor."""
+        matches = self.vectors @ directions.T
+        return matches if self.floors is None else matches.sub_(self.floors[:, None]).relu_()
 
 
 @dataclass(frozen=True, eq=False)
 class ConceptSpace:
     encoder: GraphEncoder
-    reference: Tensor  # (phrases, width): the graph's mined phrases; fixed under edits and controls
+    reference: (
+        Tensor  # (phrases, width): directions of mined phrases; fixed under edits and controls
+    )
     floor_quantile: float | None
     # Gives the text-only cloud where `encoder` has no per-node network of its own.
     text_only_encoder: GraphEncoder | None = None
+    associations: Associations | None = None
+    grounding: Grounding | None = None
+
+    def inputs(self, features: Tensor) -> Tensor:
+        """What the encoder reads of each text vector."""
+        return features if self.associations is None else self.associations(features)
+
+    def directions(self, phrases: Tensor) -> Tensor:
+        """What positions are matched with: a function of each phrase's embedding alone."""
+        return phrases if self.grounding is None else self.grounding(phrases)
 
     def locate(self, features: Tensor, adjacency: csr_array, degrees: Rows) -> Positions:
-        return self.place(self.encoder(features, adjacency, degrees))
+        return self.place(self.encoder(self.inputs(features), adjacency, degrees))
 
     def place(self, encoding: Encoding) -> Positions:
-        """floor = max(0, the quantile of the node's cosines with the reference phrases)."""
+        """floor = max(0, the quantile of the node's matches with the reference phrases)."""
         if self.floor_quantile is None:
             return Positions(encoding.vectors, None, encoding.mix)
         rank = round(self.floor_quantile * (len(self.reference) - 1))
         floors = torch.empty(len(encoding.vectors))
         for block, found in zip(encoding.vectors.split(BLOCK), floors.split(BLOCK), strict=True):
-            cosines = block @ self.reference.T
-            cosines.numpy().partition(rank, axis=1)  # in place, and far faster than `kthvalue`
-            found.copy_(cosines[:, rank])
+            matches = block @ self.reference.T
+            matches.numpy().partition(rank, axis=1)  # in place, and far faster than `kthvalue`
+            found.copy_(matches[:, rank])
         return Positions(encoding.vectors, floors.relu_(), encoding.mix)

@@ -1,6 +1,6 @@
 """The label-reading stages of the pipeline: shortlist, select, fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,12 +22,7 @@ from gcb.errors import ConceptError
 
 _ROOM, _TAUGHT_ROOM = 2, 5  # the shortlist holds at least this many candidates for each concept
 _PHRASE_BLOCK = 128
-_PENALTY, _LASSO = 5e-7, 2e-5
-
-
-def fit_taught(activations: Tensor, targets: Tensor) -> Predictor:
-    """The linear predictor before calibration. The lasso keeps a concept to a few classes."""
-    return fit_linear(activations, targets, _PENALTY, nonnegative=True, lasso=_LASSO)
+_PENALTY, _LASSO = 5e-7, 1e-5  # the lasso keeps a concept to a few classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +33,7 @@ class Trainer:
     class_names: Phrases
     recipe: Recipe
     seed: int
+    directions: Callable[[Tensor], Tensor]  # `ConceptSpace.directions`
 
     @cached_property
     def targets(self) -> Tensor:
@@ -63,7 +59,7 @@ class Trainer:
         else:
             positions, room = positions.take(self.examples.train), _ROOM
             membership = one_hot(self.examples.train_labels, self.examples.classes).float()
-        blocks = allowed.vectors.split(_PHRASE_BLOCK)
+        blocks = self.directions(allowed.vectors).split(_PHRASE_BLOCK)
         means = [soft_class_means(positions.activations(block), membership) for block in blocks]
         order = best_first(discriminative_scores(torch.cat(means, dim=1)))
         kept = distinct(allowed, order, max(self.recipe.shortlist, room * count))
@@ -72,7 +68,7 @@ class Trainer:
 
     def select(self, candidates: Phrases, counts: Sequence[int]) -> Iterator[Phrases]:
         """The concepts for each of the descending `counts`; work is shared between them."""
-        activations = self.examples.positions.activations(candidates.vectors)
+        activations = self.examples.positions.activations(self.directions(candidates.vectors))
         if self.is_taught:
             chosen = select_greedily(activations, candidates.vectors, self.targets, counts)
             return map(candidates.take, chosen)
@@ -84,13 +80,16 @@ class Trainer:
     def fit(self, concepts: Phrases) -> Predictor:
         """A calibrated predictor for exactly these concepts, with every gate open."""
         examples = self.examples
-        activations = examples.positions.activations(concepts.vectors)
+        activations = examples.positions.activations(self.directions(concepts.vectors))
         if self.recipe.predictor == "mlp":
             from gcb.bottleneck.mlp import fit_mlp
 
             predictor = fit_mlp(activations, examples, self.seed)
         else:
-            predictor = fit_taught(activations, self.targets)
+            penalty = max(_PENALTY, len(activations) ** -2)  # or a small graph is learned by heart
+            predictor = fit_linear(
+                activations, self.targets, penalty, nonnegative=True, lasso=_LASSO
+            )
         rows, labels = examples.validation, examples.validation_labels
         if not len(labels):  # a tiny graph: its few training nodes at least cap the confidence
             rows, labels = examples.train, examples.train_labels

@@ -23,6 +23,20 @@ def _inverse_norm(vectors: Tensor) -> Tensor:
     return (norms > 0) / norms.clamp(min=1e-12)
 
 
+def two_hops(own: Tensor, adjacency: csr_array, degrees: Rows, rows: Rows | None = None) -> Tensor:
+    """P²h in single precision, of all nodes or only of `rows`."""
+    normalised = gcn_normalised(adjacency, degrees)
+    first = sparse_tensor(normalised).to(own.device)
+    second = first if rows is None else sparse_tensor(normalised[rows]).to(own.device)
+    if len(own) <= _BLOCK:
+        return second @ (first @ own.float())
+    spread = torch.empty(len(second), own.shape[1], device=own.device)
+    for start in range(0, own.shape[1], _COLUMNS):  # the first hop is never held whole
+        columns = slice(start, start + _COLUMNS)
+        spread[:, columns] = second @ (first @ own[:, columns].float().contiguous())
+    return spread
+
+
 class DecoupledGCN(GraphEncoder):
     """z = unit(α · unit(h) + (1 − α) · unit(P²h)), with h = `per_node` and α = `own_weight`."""
 
@@ -51,21 +65,6 @@ class DecoupledGCN(GraphEncoder):
             own[start : start + _BLOCK] = block + self.up(nn.functional.gelu(self.down(block)))
         return own
 
-    def spread(
-        self, own: Tensor, adjacency: csr_array, degrees: Rows, rows: Rows | None = None
-    ) -> Tensor:
-        """P²h, of all nodes or only of `rows`."""
-        normalised = gcn_normalised(adjacency, degrees)
-        first = sparse_tensor(normalised).to(own.device)
-        second = first if rows is None else sparse_tensor(normalised[rows]).to(own.device)
-        if len(own) <= _BLOCK:
-            return second @ (first @ own)
-        spread = own.new_empty(len(second), self.width)
-        for start in range(0, self.width, _COLUMNS):  # the first hop is never held whole
-            columns = slice(start, start + _COLUMNS)
-            spread[:, columns] = second @ (first @ own[:, columns].contiguous())
-        return spread
-
     def blend(self, own: Tensor, spread: Tensor) -> Encoding:
         own_scale = self.own_weight * _inverse_norm(own)
         spread_scale = (1 - self.own_weight) * _inverse_norm(spread)
@@ -76,7 +75,7 @@ class DecoupledGCN(GraphEncoder):
 
     def forward(self, features: Tensor, adjacency: csr_array, degrees: Rows) -> Encoding:
         own = self.per_node(features)
-        spread = self.spread(own, adjacency, degrees)
+        spread = two_hops(own, adjacency, degrees)
         if len(own) <= _BLOCK or own.requires_grad:
             return self.blend(own, spread)
         mix = own.new_empty(len(own), 2)

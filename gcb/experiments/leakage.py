@@ -93,7 +93,7 @@ class LeakageCheck:
         graph, rows = trial.scoring_graph, trial.test_rows
         with progress.reporting_to(progress.Silence()):
             prepared = prepare(trial.graph, self.features, self.text_encoder, self.recipe, seed)
-            fields, unrelated = unrelated_phrases(self.text_encoder, prepared.space.reference)
+            fields, unrelated = unrelated_phrases(self.text_encoder, prepared.mined.vectors)
             numbers = number_tokens(self.text_encoder, seed)
         trainer, truth = prepared.trainer, graph.labels[rows]
         tested = prepared.space.locate(self.features, graph.adjacency, graph.degrees)
@@ -103,7 +103,8 @@ class LeakageCheck:
             return replace(result, points=(*result.points, Point(setting, series, count, seed, f1)))
 
         def f1_with(concepts: Phrases, gates: Tensor | float = 1.0) -> float:
-            logits = trainer.fit(concepts).logits(tested.activations(concepts.vectors) * gates)
+            activations = tested.activations(prepared.space.directions(concepts.vectors))
+            logits = trainer.fit(concepts).logits(activations * gates)
             return macro_f1(truth, logits.argmax(dim=1))
 
         notes = prepared.notes + (source_notes(self.recipe, None) if self.offered is None else ())

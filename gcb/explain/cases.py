@@ -30,7 +30,7 @@ def starting_cases(classifier: Classifier) -> list[Case]:
     assert graph.split is not None
     rows = rows[np.argsort(graph.split[rows] != Part.VALIDATION, kind="stable")[:_MOST_TRIED]]
     taken = torch.from_numpy(rows)
-    gated = placed.positions.take(taken).activations(fitted.concepts.vectors) * fitted.gates
+    gated = placed.positions.take(taken).activations(fitted.directions) * fitted.gates
     confidence, predicted = fitted.predictor.logits(gated).softmax(dim=1).max(dim=1)
     alone = fitted.logits(placed.alone.take(taken)).softmax(dim=1).max(dim=1)
 

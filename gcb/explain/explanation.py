@@ -64,11 +64,11 @@ class Explanation:
     @cached_property
     def measured(self) -> Tensor:
         """(concepts,) activations before any is switched off or held."""
-        return self.reading.position.activations(self.classifier.bottleneck.concepts.vectors)[0]
+        return self.reading.position.activations(self.classifier.bottleneck.directions)[0]
 
     @cached_property
     def text_only_activations(self) -> Tensor:
-        return self.reading.text_only.activations(self.classifier.bottleneck.concepts.vectors)[0]
+        return self.reading.text_only.activations(self.classifier.bottleneck.directions)[0]
 
     @cached_property
     def switched_off(self) -> frozenset[int]:
@@ -255,7 +255,7 @@ class Explanation:
         return position in self._sourced
 
     def _shares(self, positions: list[int]) -> tuple[Rows, Tensor]:
-        phrases = self.classifier.bottleneck.concepts.vectors[positions]
+        phrases = self.classifier.bottleneck.directions[positions]
         rows, parts = self.reading.parts(phrases)
         parts = parts.double()
         return rows, (parts / (self.reading.position.vectors @ phrases.T)).nan_to_num(0, 0, 0)

@@ -22,7 +22,8 @@ def alignment_with_keywords(placed: PlacedGraph) -> tuple[float, float] | None:
         return None
     phrases, taken = placed.text_encoder.embed_typed(common).float(), torch.from_numpy(rows)
     tagged = torch.tensor([[name in own for name in common] for own in tags])
+    directions = placed.space.directions(phrases)
     return (
-        keyword_alignment(placed.open_positions.activations(phrases), tagged),
+        keyword_alignment(placed.open_positions.activations(directions), tagged),
         keyword_alignment(placed.features[taken].float() @ phrases.T, tagged),
     )

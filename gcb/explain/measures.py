@@ -33,7 +33,7 @@ def measure(bottleneck: Bottleneck, positions: Positions) -> Measures:
 
     def mean(of_block: Callable[[Tensor], float]) -> float:
         return sum(
-            of_block(block.activations(vectors) * bottleneck.gates) * len(block)
+            of_block(block.activations(bottleneck.directions) * bottleneck.gates) * len(block)
             for block in positions.blocks()
         ) / len(positions)
 

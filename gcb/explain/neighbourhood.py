@@ -77,7 +77,7 @@ def _influence(explanation: Explanation) -> tuple[Rows, NDArray[np.float32]]:
     if reading.is_exact:
         worth = classifier.class_weights.amax(dim=1) * classifier.bottleneck.gates
         active = explanation.measured > 0
-        parts = reading.parts(classifier.bottleneck.concepts.vectors[active], among)[1]
+        parts = reading.parts(classifier.bottleneck.directions[active], among)[1]
         influence = (parts.abs() @ worth[active]).numpy()
         if influence[1:].any():
             return rows[among], influence

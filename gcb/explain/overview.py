@@ -72,7 +72,7 @@ def select(classifier: Classifier, selection: Selection) -> Rows:
         keep &= predictions.classes != classifier.predictions_alone.classes
     if selection.concept is not None:
         at = classifier.concept_index(selection.concept)
-        vector = classifier.bottleneck.concepts.vectors[at : at + 1]
+        vector = classifier.bottleneck.directions[at : at + 1]
         keep &= classifier.placed.positions.activations(vector)[:, 0].numpy() > 0
     order = predictions.most_confident_first
     return order[keep[order]]
@@ -110,7 +110,7 @@ def confusing_concepts(
         return []
     fitted, weights = classifier.bottleneck, classifier.class_weights
     activations = classifier.placed.positions.take(torch.from_numpy(rows)).activations(
-        fitted.concepts.vectors
+        fitted.directions
     )
     towards, away = (weights[:, classifier.class_index(str(name))] for name in (prediction, label))
     pushes, order = (activations.mean(dim=0) * fitted.gates * (towards - away)).sort(
@@ -189,7 +189,7 @@ def prediction_frame(
         "confidence": predictions.confidence,
     }
     if activations:
-        values = torch.unbind(positions.activations(classifier.bottleneck.concepts.vectors), dim=1)
+        values = torch.unbind(positions.activations(classifier.bottleneck.directions), dim=1)
         for name, column in zip(classifier.concepts, values, strict=True):
             columns[f"{name} (concept)" if name in columns else name] = column.numpy()
     return pd.DataFrame(columns)

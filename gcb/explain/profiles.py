@@ -34,7 +34,8 @@ class Preview:
 def profiles(classifier: Classifier, phrases: Phrases) -> list[Profile]:
     if not len(phrases):
         return []
-    activations = classifier.placed.open_positions.activations(phrases.vectors)
+    placed = classifier.placed
+    activations = placed.open_positions.activations(placed.space.directions(phrases.vectors))
     best = classifier.class_means(activations).argmax(dim=0)
     return [
         _profile(name, column, classifier.classes[label])
@@ -52,8 +53,8 @@ def _profile(phrase: str, activations: Tensor, strongest_in: str) -> Profile:
 
 
 def preview(classifier: Classifier, phrase: Phrases, limit: int = 8) -> Preview:
-    graph = classifier.graph
-    activations = classifier.placed.positions.activations(phrase.vectors)[:, 0]
+    graph, placed = classifier.graph, classifier.placed
+    activations = placed.positions.activations(placed.space.directions(phrase.vectors))[:, 0]
     activations[graph.split == Part.TEST] = 0
     values, rows = activations.topk(min(limit, len(graph)))
     strongest = [

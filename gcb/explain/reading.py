@@ -75,7 +75,7 @@ class Reading:
         space = self.placed.space
         if space.text_only_encoder is None:
             return self.alone
-        return space.place(space.text_only_encoder(self.own_features, *no_edges(1)))
+        return space.place(space.text_only_encoder(space.inputs(self.own_features), *no_edges(1)))
 
     @cached_property
     def reach(self) -> tuple[Rows, NDArray[np.float32]]:
@@ -143,8 +143,9 @@ class Reading:
 
     def _locate(self, ego: EgoNet, own_features: Tensor) -> Positions:
         space = self.placed.space
-        features = torch.cat([own_features, self.placed.features[torch.from_numpy(ego.rows[1:])]])
-        vectors, mix = encoding = space.encoder(features, ego.adjacency, ego.degrees)
+        others = self.placed.inputs[torch.from_numpy(ego.rows[1:])]
+        inputs = torch.cat([space.inputs(own_features), others])
+        vectors, mix = encoding = space.encoder(inputs, ego.adjacency, ego.degrees)
         centre_mix = None if mix is None else mix[:1].clone()
         return space.place(encoding._replace(vectors=vectors[:1].clone(), mix=centre_mix))
 

@@ -77,7 +77,7 @@ def percent(share: float) -> str:
 
 def verdict_of(explanation: "Explanation") -> Verdict:
     classifier, reading = explanation.classifier, explanation.reading
-    vectors = classifier.bottleneck.concepts.vectors
+    vectors = classifier.bottleneck.directions
     is_what_if = explanation.scenario != explanation.scenario.plain()
     outcome = (explanation.prediction, explanation.confidence, explanation.runner_up, is_what_if)
     held = {classifier.concept_index(name) for name, _ in explanation.scenario.activations}

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,8 @@ _EXCERPT = 200  # characters
 _SURELY_ENGLISH = 0.6
 _SURELY_FOREIGN = 0.8  # names, part numbers and jargon draw weak guesses at any language
 _SUBSTANTIAL = 0.1
+
+Document = TypeVar("Document")
 
 
 def needs_multilingual(documents: Sequence[str]) -> bool:
@@ -64,7 +66,7 @@ def language_of(text: str) -> str | None:
     return best if foreign >= _SURELY_FOREIGN else None
 
 
-def even_sample(documents: Sequence[str], size: int) -> list[str]:
+def even_sample(documents: Sequence[Document], size: int) -> list[Document]:
     """At most `size` documents, in order. A fixed stride would miss rows that take turns."""
     if len(documents) <= size:
         return list(documents)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from gcb.bottleneck import examples, floor
+import gcb
+from gcb.bottleneck import examples
 from gcb.bottleneck.metrics import macro_f1
 from gcb.bottleneck.pipeline import fit_bottleneck, trainer_of
 from gcb.bottleneck.recipes import RECIPES
@@ -47,8 +48,10 @@ def split(graph):
 def learned(fitted):
     tensors = [fitted.space.reference, *fitted.space.encoder.state_dict().values()]
     tensors += [part for layer in fitted.predictor.layers for part in layer]
+    for part in filter(None, (fitted.space.associations, fitted.space.grounding)):
+        tensors += vars(part).values()
     numbers = [tensor.tolist() for tensor in tensors]
-    return fitted.concepts.names, fitted.candidates.names, fitted.space.floor_quantile, numbers
+    return fitted.concepts.names, fitted.candidates.names, numbers
 
 
 def changed(graph, part, what):
@@ -87,9 +90,18 @@ def test_the_model_is_accurate_with_weights_of_one_sign(fit, f1, split):
     assert fitted.predictor.layers[0][0].min() >= 0
 
 
+@pytest.mark.parametrize("count", [3, 4, 9, 15])
+@pytest.mark.parametrize("per_class", [6, 30])
+def test_every_class_has_a_concept_that_speaks_for_it(per_class, count):
+    model = gcb.train(topic_graph(per_class=per_class), concepts=count)
+    classifier = model.classifier
+    weighted = zip(classifier.speaks_for, classifier.own_class_weights, strict=True)
+    assert {label for label, weight in weighted if weight > 0} == {0, 1, 2}
+
+
 def test_the_trainer_made_again_repeats_training(fit, split, text_encoder):
     fitted = fit(split)
-    trainer = trainer_of(fitted, split, text_encoder.embed(split.documents))
+    trainer = trainer_of(fitted, split, fitted.space.inputs(text_encoder.embed(split.documents)))
     concepts = next(trainer.select(fitted.candidates, [9, 4]))
     again = replace(fitted, concepts=concepts, predictor=trainer.fit(concepts))
     assert learned(again) == learned(fitted)
@@ -145,20 +157,9 @@ def test_more_concepts_than_candidates(fit, f1, split):
 
 
 def test_a_list_changes_only_the_candidates(fit, split):
-    mined, listed = fit(split).space, fit(split, source=Listed(["1", "2", "3"])).space
-    assert listed.floor_quantile == mined.floor_quantile
-    assert torch.equal(listed.reference, mined.reference)
-
-
-def test_a_small_graph_keeps_the_lowest_floor(fit, split):
-    assert fit(split).space.floor_quantile == 0.7
-
-
-@pytest.mark.parametrize(("affordable", "quantile"), [(-np.inf, 0.7), (np.inf, 0.91)])
-def test_the_floor_rises_as_far_as_is_affordable(fit, split, monkeypatch, affordable, quantile):
-    monkeypatch.setattr(floor, "_FEWEST_ABOVE", 0)
-    monkeypatch.setattr(floor, "_AFFORDABLE", affordable)
-    assert fit(split).space.floor_quantile == pytest.approx(quantile)
+    mined, listed = fit(split), fit(split, source=Listed(["planets", "2", "3"]))
+    assert torch.equal(listed.space.reference, mined.space.reference)
+    assert torch.equal(listed.space.directions(mined.concepts.vectors), mined.directions)
 
 
 def test_class_names_are_no_concepts(fit, split):

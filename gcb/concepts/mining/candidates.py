@@ -31,14 +31,28 @@ _SHORT_TEXT = 25  # tokens
 _Occurrence = tuple[int, int, Standing]
 
 
+class Mined(NamedTuple):
+    name: str
+    rows: list[int]  # the documents that use it
+    support: int  # those of them that are no copies
+    topicality: float
+    is_lone: bool  # a single word
+    is_bland: bool
+    complete: float  # the share of its uses that are not inside a longer phrase
+
+    def worth(self, most_topical: float) -> float:
+        return float((min(self.topicality, most_topical) - 1) * (self.support - 0.9) ** 0.75)
+
+
 class _Candidate(NamedTuple):
     name: str
     words: Words
     documents: list[int]
     support: int
+    complete: float
 
 
-def ranked_phrases(grammar: Grammar) -> list[str]:
+def ranked_phrases(grammar: Grammar) -> list[Mined]:
     """The best first: phrases that many documents use, and those documents alike."""
     found = _collect(grammar)
     candidates: dict[str, _Candidate] = {}
@@ -56,7 +70,7 @@ def ranked_phrases(grammar: Grammar) -> list[str]:
         if (core := grammar.without_filler(candidate.words)) == candidate.words
         or grammar.key(core) not in candidates
     ]
-    return _topical_first(grammar.corpus, kept) if kept else []
+    return _topical_first(grammar, kept) if kept else []
 
 
 def _collect(grammar: Grammar) -> dict[str, list[_Occurrence]]:
@@ -75,14 +89,17 @@ def _candidate(grammar: Grammar, uses: list[_Occurrence], bar: _Bar) -> _Candida
     spans = _complete(corpus, uses, bar)
     if not spans:
         return None
-    starts, ends, _ = zip(*uses, strict=True)
+    starts, ends, standings = zip(*uses, strict=True)
     documents = sorted(set(corpus.document_at.take(starts).tolist()))
     # A blurb or a signature pasted into many documents is one use of its phrases.
     support = min(len(documents), corpus.distinct_contexts(starts, ends))
     if (len(documents) if bar.lenient else support) < bar.support:
         return None
     name = grammar.name(spans, lenient=bar.lenient)
-    return _Candidate(name, corpus.words_in(spans[0]), documents, support) if name else None
+    if not name:
+        return None
+    complete = 1 - standings.count(Standing.PART) / len(uses)
+    return _Candidate(name, corpus.words_in(spans[0]), documents, support, complete)
 
 
 def _complete(corpus: Corpus, uses: list[_Occurrence], bar: _Bar) -> list[Span]:
@@ -98,8 +115,9 @@ def _complete(corpus: Corpus, uses: list[_Occurrence], bar: _Bar) -> list[Span]:
     return whole + parts if varied else []
 
 
-def _topical_first(corpus: Corpus, candidates: list[_Candidate]) -> list[str]:
-    names, words, documents, support = zip(*candidates, strict=True)
+def _topical_first(grammar: Grammar, candidates: list[_Candidate]) -> list[Mined]:
+    corpus = grammar.corpus
+    names, words, documents, support, complete = zip(*candidates, strict=True)
     lone = np.array([len(phrase) == 1 for phrase in words])
     if np.median(np.bincount(corpus.document_at)) < _SHORT_TEXT:
         # Titles share too few words to be compared, and have no room for boilerplate.
@@ -109,6 +127,9 @@ def _topical_first(corpus: Corpus, candidates: list[_Candidate]) -> list[str]:
     uses = np.array(support)
     # A few documents can be alike by chance; for many, a slight likeness is evidence enough.
     topical = lift >= np.select([uses >= _MANY, lone], [_SLIGHT, _TOPICAL_WORD], _TOPICAL)
-    worth = (np.minimum(lift, _MOST_TOPICAL) - 1) * (uses - 0.9) ** 0.75
+    bland = map(grammar.is_bland, words)
+    columns = names, documents, support, lift.tolist(), lone.tolist(), bland, complete
+    mined = [Mined(*row) for row in zip(*columns, strict=True)]
+    worth = np.array([phrase.worth(_MOST_TOPICAL) for phrase in mined])
     order = np.argsort(-worth * np.where(lone, _LONE_WORD, 1), kind="stable")
-    return [names[at] for rank, at in enumerate(order) if topical[at] or rank < _ALWAYS_KEPT]
+    return [mined[at] for rank, at in enumerate(order) if topical[at] or rank < _ALWAYS_KEPT]

@@ -56,6 +56,10 @@ class Grammar:
         """The words that carry the phrase's meaning."""
         return phrase
 
+    def is_bland(self, phrase: Words) -> bool:
+        """Whether it ends in a noun that says little, as "learning tasks" does."""
+        return False
+
     def content(self, excluded: frozenset[str]) -> Mask:
         corpus = self.corpus
         return corpus.spread(
