@@ -58,19 +58,22 @@ class Run:
         self.features = self.encoder.embed(self.graph.documents)
         self.hard_control = None if name == HARD_CONTROL else hard_control
         self.models: list[Bottleneck] = []
+        self.usual_models: list[Bottleneck] = []
 
-    def table(self, seeds: int) -> dict[str, float]:
+    def table(self, seeds: range) -> dict[str, float]:
         found: dict[str, list[float]] = defaultdict(list)
-        for seed in range(seeds):
-            for row, figure in (*self._regular(seed), *self._shifted(seed)):
+        for seed in seeds:
+            for row, figure in (*self._regular(seed), *self._shifted(seed), *self._usual(seed)):
                 found[row] += [] if figure is None else [figure]
         found["stable %, 20/20/50"] = _stabilities(self.models)
-        usual = [self._fit(ready_to_train(self.graph, seed), seed) for seed in range(seeds)]
-        found["stable %, 60/20/20"] = _stabilities(usual)
+        found["stable %, 60/20/20"] = _stabilities(self.usual_models)
         return {row: fmean(figures) if figures else np.nan for row, figures in found.items()}
 
-    def _fit(self, graph: Graph, seed: int) -> Bottleneck:
-        return fit_bottleneck(graph, self.features, self.encoder, RECIPE, seed)
+    def _scored(self, trial: Trial, seed: int) -> tuple[Bottleneck, float]:
+        model = fit_bottleneck(trial.graph, self.features, self.encoder, RECIPE, seed)
+        scoring = trial.scoring_graph
+        positions = model.space.locate(self.features, scoring.adjacency, scoring.degrees)
+        return model, on_test_nodes(trial, model.logits(positions).argmax(dim=1).numpy())
 
     def _regular(self, seed: int) -> Figures:
         trial, encoder = make_trial(self.graph, "regular", seed), self.encoder
@@ -93,8 +96,11 @@ class Run:
         unrelated = unrelated_phrases(encoder, prepared.mined.vectors)[1]
         yield "unrelated fields", f1_with(Listed(unrelated.names))
         yield "Goodreads' phrases", f1_with(self.hard_control) if self.hard_control else None
-        measures = asdict(measure(model, placed.positions.take(torch.from_numpy(trial.test_rows))))
+        tested = placed.positions.take(torch.from_numpy(trial.test_rows))
+        measures = asdict(measure(model, tested))
         yield "active concepts", measures.pop("sparsity")
+        active = (tested.activations(model.directions) > 0).float().mean(dim=0)
+        yield "nodes with the commonest concept %", 100 * float(active.max())
         yield "overlap × 100", 100 * measures.pop("overlap")
         yield from ((f"{name} %", 100 * share) for name, share in measures.items())
         alignments = alignment_with_keywords(placed) or (None, None)
@@ -104,10 +110,18 @@ class Run:
     def _shifted(self, seed: int) -> Figures:
         for title, setting in SHIFTS.items():
             trial = make_trial(self.graph, setting, seed)
-            model, scoring = self._fit(trial.graph, seed), trial.scoring_graph
-            positions = model.space.locate(self.features, scoring.adjacency, scoring.degrees)
-            yield f"GCB, {title}", on_test_nodes(trial, model.logits(positions).argmax(1).numpy())
+            yield f"GCB, {title}", self._scored(trial, seed)[1]
             yield f"GCN, {title}", black_box("gcn", trial, self.features, seed)
+
+    def _usual(self, seed: int) -> Figures:
+        """On the split that `gcb train` draws."""
+        graph = ready_to_train(self.graph, seed)
+        trial = Trial(graph, graph, ())
+        model, f1 = self._scored(trial, seed)
+        self.usual_models.append(model)
+        yield "GCB, 60/20/20", f1
+        for method in ("gcn", "mlp"):
+            yield f"{method.upper()}, 60/20/20", black_box(method, trial, self.features, seed)
 
 
 def _stabilities(models: list[Bottleneck]) -> list[float]:
@@ -118,17 +132,17 @@ def _stabilities(models: list[Bottleneck]) -> list[float]:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("graphs", nargs="*", default=GRAPHS, help="names or paths; by default all")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--first-seed", type=int, default=0)
     options = parser.parse_args()
     columns = {}
     with progress.reporting_to(progress.Silence()):
         hard_control = Listed(mine_phrases(graph_named(HARD_CONTROL).documents))
         for name in options.graphs:
             run = Run(name, hard_control)
-            columns[name] = run.table(options.seeds)
+            columns[name] = run.table(range(options.first_seed, options.first_seed + options.seeds))
             for model in run.models:
-                alpha, floor = model.space.encoder.own_weight, model.space.floor_quantile
-                print(f"{name}, seed {model.seed}, α = {alpha:.2f}, floor quantile {floor:.2f}:")
+                print(f"{name}, seed {model.seed}, α = {model.space.encoder.own_weight:.3f}:")
                 print("; ".join(model.concepts.names), end="\n\n", flush=True)
     print("| | " + " | ".join(columns) + " |\n" + "|---" * (len(columns) + 1) + "|")
     for row in columns[options.graphs[0]]:

@@ -197,11 +197,7 @@ def _arrays(classifier: Classifier) -> dict[str, Any]:
     for role, encoder in encoders.items():
         if encoder is not None:
             arrays |= {f"{role}/{name}": value for name, value in encoder.state_dict().items()}
-    learned = {"associations": fitted.space.associations, "grounding": fitted.space.grounding}
-    for role, part in learned.items():
-        if part is not None:
-            arrays |= {f"{role}/{name}": value for name, value in vars(part).items()}
-    return arrays
+    return arrays | fitted.space.learned
 
 
 def _classifier(archive: ZipFile, manifest: _Manifest) -> Classifier:

@@ -182,10 +182,9 @@ class Classifier:
         digest = hashlib.sha256(identity.encode())
         layers = (part for layer in fitted.predictor.layers for part in layer)
         weights = fitted.space.encoder.state_dict().values()
-        parts = (fitted.space.associations, fitted.space.grounding)
-        learned = (tensor for part in parts if part is not None for tensor in vars(part).values())
-        for tensor in (fitted.gates, fitted.concepts.vectors, *layers, *weights, *learned):
+        for tensor in (fitted.gates, fitted.concepts.vectors, *layers, *weights):
             digest.update(tensor.numpy().tobytes())
+        digest.update(fitted.space.learned_digest)
         return digest.hexdigest()[:20]
 
     def concept_index(self, name: str) -> int:

@@ -1,7 +1,6 @@
 """From a split graph and its text vectors to a fitted bottleneck, for any recipe."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -51,10 +50,10 @@ class Bottleneck:
     predictor: Predictor
     notes: tuple[str, ...] = ()  # substitutions that every result must name
 
-    @cached_property
+    @property
     def directions(self) -> Tensor:
         """(concepts, width)."""
-        return self.space.directions(self.concepts.vectors)
+        return self.space.directions(self.concepts)
 
     def logits(self, positions: Positions) -> Tensor:
         return self.predictor.logits(positions.activations(self.directions) * self.gates)

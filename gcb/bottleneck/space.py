@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
 from typing import Self
+from weakref import WeakKeyDictionary
 
 import torch
 from scipy.sparse import csr_array
@@ -10,10 +13,13 @@ from torch import Tensor
 
 from gcb.bottleneck.associations import Associations
 from gcb.bottleneck.grounding import Grounding
+from gcb.concepts.phrases import Phrases
 from gcb.encoders.graph_encoder import Encoding, GraphEncoder
 from gcb.graph.graph import Rows
 
 BLOCK = 8192  # nodes at a time, wherever a step would otherwise be nodes × phrases
+# Edits share their phrases, so each set is grounded once, and forgotten with either owner.
+_DIRECTIONS: WeakKeyDictionary[Grounding, WeakKeyDictionary[Phrases, Tensor]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +58,33 @@ class ConceptSpace:
     associations: Associations | None = None
     grounding: Grounding | None = None
 
+    @property
+    def learned(self) -> dict[str, Tensor]:
+        """What it took from the training texts, by the names that the model file gives it."""
+        parts = {"associations": self.associations, "grounding": self.grounding}
+        return {
+            f"{role}/{name}": tensor
+            for role, part in parts.items()
+            if part is not None
+            for name, tensor in vars(part).items()
+        }
+
+    @cached_property
+    def learned_digest(self) -> bytes:
+        return b"".join(sha256(part.numpy().tobytes()).digest() for part in self.learned.values())
+
     def inputs(self, features: Tensor) -> Tensor:
         """What the encoder reads of each text vector."""
         return features if self.associations is None else self.associations(features)
 
-    def directions(self, phrases: Tensor) -> Tensor:
+    def directions(self, phrases: Phrases) -> Tensor:
         """What positions are matched with: a function of each phrase's embedding alone."""
-        return phrases if self.grounding is None else self.grounding(phrases)
+        if self.grounding is None:
+            return phrases.vectors
+        known = _DIRECTIONS.setdefault(self.grounding, WeakKeyDictionary())
+        if phrases not in known:
+            known[phrases] = self.grounding(phrases.vectors)
+        return known[phrases]
 
     def locate(self, features: Tensor, adjacency: csr_array, degrees: Rows) -> Positions:
         return self.place(self.encoder(self.inputs(features), adjacency, degrees))

@@ -33,7 +33,7 @@ class Trainer:
     class_names: Phrases
     recipe: Recipe
     seed: int
-    directions: Callable[[Tensor], Tensor]  # `ConceptSpace.directions`
+    directions: Callable[[Phrases], Tensor]  # `ConceptSpace.directions`
 
     @cached_property
     def targets(self) -> Tensor:
@@ -59,7 +59,7 @@ class Trainer:
         else:
             positions, room = positions.take(self.examples.train), _ROOM
             membership = one_hot(self.examples.train_labels, self.examples.classes).float()
-        blocks = self.directions(allowed.vectors).split(_PHRASE_BLOCK)
+        blocks = self.directions(allowed).split(_PHRASE_BLOCK)
         means = [soft_class_means(positions.activations(block), membership) for block in blocks]
         order = best_first(discriminative_scores(torch.cat(means, dim=1)))
         kept = distinct(allowed, order, max(self.recipe.shortlist, room * count))
@@ -68,7 +68,7 @@ class Trainer:
 
     def select(self, candidates: Phrases, counts: Sequence[int]) -> Iterator[Phrases]:
         """The concepts for each of the descending `counts`; work is shared between them."""
-        activations = self.examples.positions.activations(self.directions(candidates.vectors))
+        activations = self.examples.positions.activations(self.directions(candidates))
         if self.is_taught:
             chosen = select_greedily(activations, candidates.vectors, self.targets, counts)
             return map(candidates.take, chosen)
@@ -80,7 +80,7 @@ class Trainer:
     def fit(self, concepts: Phrases) -> Predictor:
         """A calibrated predictor for exactly these concepts, with every gate open."""
         examples = self.examples
-        activations = examples.positions.activations(self.directions(concepts.vectors))
+        activations = examples.positions.activations(self.directions(concepts))
         if self.recipe.predictor == "mlp":
             from gcb.bottleneck.mlp import fit_mlp
 

@@ -59,6 +59,8 @@ class DecoupledGCN(GraphEncoder):
 
     def per_node(self, features: Tensor) -> Tensor:
         """h: each node's vector from its own text alone."""
+        if not (self.up.weight.requires_grad or self.up.weight.any()):  # still the identity
+            return features.float()
         own = torch.empty(features.shape, device=features.device)
         for start in range(0, len(features), _BLOCK):
             block = features[start : start + _BLOCK].float()

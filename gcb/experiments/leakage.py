@@ -103,7 +103,7 @@ class LeakageCheck:
             return replace(result, points=(*result.points, Point(setting, series, count, seed, f1)))
 
         def f1_with(concepts: Phrases, gates: Tensor | float = 1.0) -> float:
-            activations = tested.activations(prepared.space.directions(concepts.vectors))
+            activations = tested.activations(prepared.space.directions(concepts))
             logits = trainer.fit(concepts).logits(activations * gates)
             return macro_f1(truth, logits.argmax(dim=1))
 

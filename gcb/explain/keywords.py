@@ -5,6 +5,7 @@ from collections import Counter
 import torch
 
 from gcb.bottleneck.classifier import PlacedGraph
+from gcb.concepts.phrases import Phrases
 from gcb.explain.measures import keyword_alignment
 
 _MOST_KEYWORDS, _FEWEST_TAGGED = 100, 10
@@ -20,10 +21,11 @@ def alignment_with_keywords(placed: PlacedGraph) -> tuple[float, float] | None:
     common = [name for name, count in counts.most_common(_MOST_KEYWORDS) if count >= _FEWEST_TAGGED]
     if not common:
         return None
-    phrases, taken = placed.text_encoder.embed_typed(common).float(), torch.from_numpy(rows)
+    phrases = Phrases(tuple(common), placed.text_encoder.embed_typed(common).float())
+    taken = torch.from_numpy(rows)
     tagged = torch.tensor([[name in own for name in common] for own in tags])
     directions = placed.space.directions(phrases)
     return (
         keyword_alignment(placed.open_positions.activations(directions), tagged),
-        keyword_alignment(placed.features[taken].float() @ phrases.T, tagged),
+        keyword_alignment(placed.features[taken].float() @ phrases.vectors.T, tagged),
     )

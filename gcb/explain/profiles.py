@@ -35,7 +35,7 @@ def profiles(classifier: Classifier, phrases: Phrases) -> list[Profile]:
     if not len(phrases):
         return []
     placed = classifier.placed
-    activations = placed.open_positions.activations(placed.space.directions(phrases.vectors))
+    activations = placed.open_positions.activations(placed.space.directions(phrases))
     best = classifier.class_means(activations).argmax(dim=0)
     return [
         _profile(name, column, classifier.classes[label])
@@ -54,7 +54,7 @@ def _profile(phrase: str, activations: Tensor, strongest_in: str) -> Profile:
 
 def preview(classifier: Classifier, phrase: Phrases, limit: int = 8) -> Preview:
     graph, placed = classifier.graph, classifier.placed
-    activations = placed.positions.activations(placed.space.directions(phrase.vectors))[:, 0]
+    activations = placed.positions.activations(placed.space.directions(phrase))[:, 0]
     activations[graph.split == Part.TEST] = 0
     values, rows = activations.topk(min(limit, len(graph)))
     strongest = [

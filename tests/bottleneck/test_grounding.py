@@ -75,7 +75,7 @@ def test_no_label_reaches_an_activation(cora):
         gcb.train(replace(graph, labels=labels, edges=graph.edges[:0])).classifier.placed
         for labels in (graph.labels, relabelled)
     ]
-    phrases = cora.classifier.bottleneck.concepts.vectors
+    phrases = cora.classifier.bottleneck.concepts
     first, second = (s.positions.activations(s.space.directions(phrases)) for s in spaces)
     assert torch.equal(first, second)
 
@@ -92,7 +92,7 @@ def test_no_concept_is_present_nearly_everywhere(cora):
 
 def test_phrases_are_present_where_texts_are_about_them(cora, text_encoder):
     placed = cora.classifier.placed
-    numbers = placed.space.directions(number_tokens(text_encoder, 0).vectors)
+    numbers = placed.space.directions(number_tokens(text_encoder, 0))
     assert (placed.positions.activations(numbers) > 0).float().mean() < 0.001
     assert cora.preview("wedding cakes").profile.active == 0
     strongest = cora.preview("speech recognition").strongest

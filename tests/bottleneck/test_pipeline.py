@@ -48,8 +48,7 @@ def split(graph):
 def learned(fitted):
     tensors = [fitted.space.reference, *fitted.space.encoder.state_dict().values()]
     tensors += [part for layer in fitted.predictor.layers for part in layer]
-    for part in filter(None, (fitted.space.associations, fitted.space.grounding)):
-        tensors += vars(part).values()
+    tensors += fitted.space.learned.values()
     numbers = [tensor.tolist() for tensor in tensors]
     return fitted.concepts.names, fitted.candidates.names, numbers
 
@@ -159,7 +158,7 @@ def test_more_concepts_than_candidates(fit, f1, split):
 def test_a_list_changes_only_the_candidates(fit, split):
     mined, listed = fit(split), fit(split, source=Listed(["planets", "2", "3"]))
     assert torch.equal(listed.space.reference, mined.space.reference)
-    assert torch.equal(listed.space.directions(mined.concepts.vectors), mined.directions)
+    assert torch.equal(listed.space.directions(mined.concepts), mined.directions)
 
 
 def test_class_names_are_no_concepts(fit, split):
