@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gcb import progress
 from gcb.bottleneck.classifier import Classifier, PlacedGraph
 from gcb.bottleneck.pipeline import fit_bottleneck
 from gcb.bottleneck.reader import text_encoder_for
@@ -21,6 +22,7 @@ from gcb.model import Model
 from gcb.storage import MINED, Provenance
 
 MAX_CONCEPTS = 2000
+_MOST_NAMED = 5
 
 
 def train(
@@ -74,6 +76,7 @@ def train(
     if keep is not None:
         origin = f"kept from a model of {keep.graph.name}"
         classifier = _with_concepts_of(keep, classifier)
+    _note_absent_concepts(classifier)
     return Model(_on_all_labels(classifier) if all_labels else classifier, Provenance(origin))
 
 
@@ -87,6 +90,21 @@ def _source(
     if isinstance(concept_list, str | Path):
         return Listed.from_file(Path(concept_list))
     return None if concept_list is None else Listed(concept_list)
+
+
+def _note_absent_concepts(classifier: Classifier) -> None:
+    fitted = classifier.bottleneck
+    if fitted.space.floor_quantile is None:
+        return
+    present = classifier.sample_activations.any(dim=0).tolist()
+    if absent := [
+        name for name, is_on in zip(classifier.concepts, present, strict=True) if not is_on
+    ]:
+        named = ", ".join(absent[:_MOST_NAMED]) + (", …" if len(absent) > _MOST_NAMED else "")
+        progress.note(
+            f"No node shows {len(absent)} of the {len(present)} concepts ({named}). Word them as "
+            "the texts would, or remove them."
+        )
 
 
 def _with_concepts_of(keep: Model, classifier: Classifier) -> Classifier:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import gcb
+from gcb import progress
 from gcb.bottleneck.recipes import RECIPES
 from gcb.encoders.text import MULTILINGUAL
 from gcb.graph.graph import UNLABELLED, undirected
@@ -134,3 +135,11 @@ def test_only_what_is_used_is_imported(model_file, code, unwanted):
     script = f"import sys; {code}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, model_file], text=True).split()
     assert not set(loaded) & set(unwanted.split())
+
+
+def test_training_names_the_listed_concepts_that_no_node_shows(graph):
+    with progress.reporting_to(notes := progress.Notes()):
+        gcb.train(graph, concept_list=["planets", "recipes", "athletes"])
+        assert not notes.said
+        gcb.train(graph, concept_list=["planets", "recipes", "athletes", "tax law"])
+    assert "No node shows 1 of the 4 concepts (tax law)" in notes.said[0]

@@ -161,7 +161,7 @@ class English(Grammar):
         if self.placed[[start for start, _ in running or usual]].mean() < _PLACE:
             return None
         abbreviated = any(corpus.form(end) == "(" for _, end in running)
-        if abbreviated and common >= _COMMON_USES and all(map(str.islower, words)):
+        if abbreviated and common and all(map(str.islower, words)):
             return " ".join(words)  # the capitals only introduce an acronym
         return written.most_common(1)[0][0] if self.prose and written else " ".join(words)
 
