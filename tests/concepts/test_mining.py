@@ -55,6 +55,18 @@ def test_title_case_gives_way_to_the_usual_spelling():
     assert {"Markov chains", "SQL databases", "image segmentation"} <= set(phrases)
 
 
+def test_capitals_that_only_introduce_an_acronym_are_dropped():
+    fields = "chemistry biology physics medicine finance linguistics geology ecology".split()
+    documents = [
+        f"The study of {field} has gained much in Inductive Logic Programming (ILP) for {field}."
+        for field in fields
+    ]
+    plain = "This is about inductive logic programming, as inductive methods need logic and programming."
+    phrases = mine_phrases([*documents, plain, plain.replace("This", "That")])
+    assert "Inductive Logic Programming" not in phrases
+    assert "inductive logic programming" in phrases
+
+
 def test_an_eponym_keeps_its_capital_beside_a_function_of_that_name():
     phrases = mine_phrases([
         "We evaluate the Legendre polynomials on a grid, as legendre does.",
