@@ -33,7 +33,7 @@ from gcb.explain.edits import Edit
 from gcb.graph.graph import Graph, Part
 from gcb.graph.limits import MAX_UNPACKED_BYTES
 
-FORMAT = 2
+FORMAT = 2  # format 1 is the same, except that no recipe was `grounded`
 MINED = "mined from the texts"
 _RESULT_NAME = re.compile(r"results/([0-9a-f]+)\.[a-z-]+\.json")
 _DAMAGE = (
@@ -60,6 +60,7 @@ class _Manifest:
     recipe: Recipe
     seed: int
     text_encoder: TextEncoder
+    floor_quantile: float | None  # as training set it, which may differ from the recipe's
     graph_encoder: str
     text_only_encoder: str | None
     notes: tuple[str, ...]
@@ -114,6 +115,7 @@ def write(
         recipe=fitted.recipe,
         seed=fitted.seed,
         text_encoder=classifier.placed.text_encoder,
+        floor_quantile=fitted.space.floor_quantile,
         graph_encoder=fitted.space.encoder.kind,
         text_only_encoder=None if text_only is None else text_only.kind,
         notes=fitted.notes,
@@ -157,15 +159,13 @@ def load(path: Path) -> tuple[Classifier, Provenance]:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 limit = MAX_UNPACKED_BYTES // 2**30
                 raise ModelError(f"{path.name} unpacks to more than the limit of {limit} GiB.")
-            described = json.loads(archive.read("model.json"))
-            if (version := described["format"]) > FORMAT:
+            described = archive.read("model.json")
+            if (version := json.loads(described)["format"]) > FORMAT:
                 raise ModelError(
                     f"{path.name} is in format {version}, and this GCB reads up to format "
                     f"{FORMAT}; upgrade GCB to open it."
                 )
-            if version == 1:  # training could raise the floor above its recipe's
-                described["recipe"]["floor_quantile"] = described["floor_quantile"]
-            manifest = _MANIFEST.validate_python(described)
+            manifest = _MANIFEST.validate_json(described)
             classifier = _classifier(archive, manifest)
             _require_consistent(classifier)
             _keep_results(archive, classifier)
@@ -236,7 +236,7 @@ def _classifier(archive: ZipFile, manifest: _Manifest) -> Classifier:
     space = ConceptSpace(
         encoder(manifest.graph_encoder, "encoder"),
         tensor("reference"),
-        manifest.recipe.floor_quantile,
+        manifest.floor_quantile,
         None if text_only is None else encoder(text_only, "text_only"),
         Associations(**group("associations")) if manifest.recipe.grounded else None,
         Grounding(**group("grounding")) if manifest.recipe.grounded else None,

@@ -52,6 +52,7 @@ def test_a_saved_edited_model_comes_back_whole(which, request, tmp_path):
 
 def test_every_part_of_a_bottleneck_is_saved_as_training_left_it(model, tmp_path):
     fitted = replace(model.classifier.bottleneck, notes=("a",))
+    assert fitted.space.floor_quantile != fitted.recipe.floor_quantile
     replace(model, classifier=Classifier(model.classifier.placed, fitted)).save(tmp_path / "m.gcb")
     assert contents(gcb.load(tmp_path / "m.gcb").classifier.bottleneck) == contents(fitted)
 

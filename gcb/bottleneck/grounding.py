@@ -13,22 +13,18 @@ from torch.nn.functional import normalize
 # The share of the mined phrases that describe a text. It is larger in a small graph, so that an
 # average phrase still describes `_DESCRIBED` texts.
 _LEAST_SHARE, _MOST_SHARE, _DESCRIBED = 0.01, 0.3, 20
-_PULL = 2.0
-_HALF_SUPPORT = 0.3  # of an average mined phrase's
-_DAMPING = 10  # mean variances; directions with more than this are damped
-# Every phrase gets this much of the common direction in place of its own part, so that a bland
-# phrase is not active everywhere, and a weakly supported one starts below the floor.
-_HEAD_START = 0.4
-_LEAST_LENGTH = 0.3  # lets a rare phrase reach the floor on a node that matches it closely
+_PULL = 2.5
+_HALF_SUPPORT = 0.4  # of an average mined phrase's
 _BLOCK = 256
 
 
 @dataclass(frozen=True, eq=False)
 class Grounding:
-    """direction = (0.3 + 0.7 s) · unit(c + 2 s · m, without its part along u) + 0.4 s · u.
+    """direction = s · unit(c + 2.5 s · m, without its part along `common`).
 
-    c is the phrase's embedding and u is `common`. Each text x supports it by max(0, x · c − bar),
+    c is the phrase's embedding. Each text x supports it by max(0, x · c − bar),
     m is the mean of the `pulls` with those weights, and s = support / (support + half_support).
+    What all nodes share is removed, or a bland phrase would be active on every one of them.
     """
 
     texts: Tensor  # (nodes, width): the text vectors of a sample of the nodes that training saw
@@ -45,11 +41,10 @@ class Grounding:
         support = (cosines - bars[:, None]).relu().sum(dim=0).mean()
         half_support = (_HALF_SUPPORT * support).clamp(min=1e-6)
         centre = positions.mean(dim=0)
-        pulls = _damped(positions - centre)
-        return cls(texts.float(), bars, pulls, normalize(centre, dim=0), half_support)
+        return cls(texts.float(), bars, positions - centre, normalize(centre, dim=0), half_support)
 
     def __call__(self, phrases: Tensor) -> Tensor:
-        """The directions of (phrases, width) embeddings."""
+        """(phrases, width). A phrase that describes no text gives zeros, and is never active."""
         directions = torch.empty_like(phrases)
         for block, found in zip(phrases.split(_BLOCK), directions.split(_BLOCK), strict=True):
             weights = (block @ self.texts.T).sub_(self.bars).relu_()
@@ -57,15 +52,5 @@ class Grounding:
             total = support + self.half_support
             drawn = block + _PULL * (weights @ self.pulls) / total
             drawn -= torch.outer(drawn @ self.common, self.common)
-            trust = support / total
-            length = _LEAST_LENGTH + (1 - _LEAST_LENGTH) * trust
-            found.copy_(length * normalize(drawn) + trust * _HEAD_START * self.common)
+            found.copy_(normalize(drawn) * support / total)
         return directions
-
-
-def _damped(departures: Tensor) -> Tensor:
-    """A partial whitening, which keeps the broadest differences from drowning a phrase's own."""
-    covariance = departures.T @ departures
-    ridge = _DAMPING * covariance.diagonal().mean() + 1e-6
-    damped: Tensor = departures @ torch.linalg.inv(covariance / ridge + torch.eye(len(covariance)))
-    return damped.mul_(departures.norm() / damped.norm().clamp(min=1e-12))

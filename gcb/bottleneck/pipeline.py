@@ -80,7 +80,7 @@ def prepare(
         ready = ready_encoders(recipe, view, features, mined, text_encoder, seed, graph=graph)
         encoder, rows = ready.encoder, example_rows(view, seed)
         reference = mined.vectors[:: -(-len(mined) // _REFERENCE_PHRASES)].clone()
-        space = ConceptSpace(encoder, reference, recipe.floor_quantile, ready.text_only)
+        space = ConceptSpace(encoder, reference, recipe.floor_for(len(view)), ready.text_only)
         if recipe.grounded:
             space = replace(space, associations=_associations(view, features))
         inputs = space.inputs(features)

@@ -5,6 +5,8 @@ from typing import Literal
 
 from gcb.errors import ModelError
 
+_LOWEST_FLOOR, _NODES_ABOVE = 0.75, 150
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -21,12 +23,18 @@ class Recipe:
     # Whether texts gain their associations, and phrases are ranked and read in the graph's light.
     grounded: bool = False
 
+    def floor_for(self, nodes: int) -> float | None:
+        """Lower in a small graph, which has too few nodes above a high floor to fit weights to."""
+        if self.floor_quantile is None or not self.grounded:
+            return self.floor_quantile
+        return min(self.floor_quantile, max(_LOWEST_FLOOR, 1 - _NODES_ABOVE / nodes))
+
     def concept_count(self, classes: int) -> int:
         return max(30, self.concepts_per_class * classes)
 
 
 RECIPES = {
-    "default": Recipe("default", "decoupled", 0.8, 300, "greedy", "linear", 4, grounded=True),
+    "default": Recipe("default", "decoupled", 0.87, 300, "greedy", "linear", 4, grounded=True),
     "paper": Recipe("paper", "gcn", None, 100, "gates", "mlp", 0, "shipped"),
 }
 

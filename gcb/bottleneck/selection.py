@@ -11,7 +11,7 @@ from gcb.bottleneck.space import BLOCK
 from gcb.concepts.scores import soft_class_means
 
 SAME_THING = 0.65  # a candidate closer than this to a chosen concept waits until no other is left
-_EARLY, _PREFERENCE = 20, 1.0  # the candidate in place p keeps 20 / (20 + p) of its gain
+_EARLY, _PREFERENCE = 20, 0.8  # the candidate in place p keeps (20 / (20 + p)) ** 0.8 of its gain
 # In mean variances. A ridge keeps a faint phrase from winning by correcting a strong one.
 _RIDGE, _EXCHANGE_RIDGE = 3.0, 0.5
 _GROWTH = 0.15  # by which the chosen concepts grow between two fits

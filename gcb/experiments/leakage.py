@@ -53,7 +53,8 @@ class LeakageCheck:
         """With about as many training labels as the model had, scored on its test nodes."""
         fitted, graph = model.bottleneck, model.graph
         is_own = recipe == fitted.recipe.name
-        chosen = fitted.recipe if is_own else recipe_named(recipe)
+        own = replace(fitted.recipe, floor_quantile=fitted.space.floor_quantile)
+        chosen = own if is_own else recipe_named(recipe)
         if chosen.pretraining not in ("none", "shipped"):  # a file is on its author's machine
             chosen = replace(chosen, pretraining="own")
         train, validation = (len(graph.labelled_rows(p)) for p in (Part.TRAIN, Part.VALIDATION))

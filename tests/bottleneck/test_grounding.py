@@ -86,8 +86,8 @@ def test_a_concept_stays_nearer_to_its_own_phrase_than_to_any_other_concept(cora
     assert nearest.tolist() == list(range(len(fitted.concepts)))
 
 
-def test_no_concept_is_present_nearly_everywhere(cora):
-    assert max(profile.active for profile in cora.profiles) < 0.8
+def test_no_concept_is_present_in_most_nodes(cora):
+    assert max(profile.active for profile in cora.profiles) < 0.5
 
 
 def test_phrases_are_present_where_texts_are_about_them(cora, text_encoder):

@@ -124,7 +124,9 @@ def test_one_node_a_class_is_learned_without_certainty(fit, text_encoder):
     fitted, features = fit(tiny, count=None), text_encoder.embed(tiny.documents)
     logits = fitted.logits(fitted.space.locate(features, tiny.adjacency, tiny.degrees))
     assert logits.argmax(dim=1).tolist() == tiny.labels.tolist()
-    assert logits.softmax(dim=1).max() < 0.95
+    confidence = logits.softmax(dim=1).amax(dim=1)
+    assert confidence.mean() < 0.87  # the rule of succession, for three nodes and classes
+    assert confidence.max() < 0.99
 
 
 def test_no_edges(fit, f1, split):
@@ -159,6 +161,13 @@ def test_a_list_changes_only_the_candidates(fit, split):
     mined, listed = fit(split), fit(split, source=Listed(["planets", "2", "3"]))
     assert torch.equal(listed.space.reference, mined.space.reference)
     assert torch.equal(listed.space.directions(mined.concepts), mined.directions)
+
+
+def test_only_a_small_graph_lowers_the_floor():
+    default = RECIPES["default"]
+    assert [default.floor_for(nodes) for nodes in (3, 750, 10**6)] == [0.75, 0.8, 0.87]
+    assert replace(default, floor_quantile=0.5).floor_for(3) == 0.5
+    assert RECIPES["paper"].floor_for(3) is None
 
 
 def test_class_names_are_no_concepts(fit, split):

@@ -56,12 +56,14 @@ def test_title_case_gives_way_to_the_usual_spelling():
 
 
 def test_capitals_that_only_introduce_an_acronym_are_dropped():
-    fields = "chemistry biology physics medicine finance linguistics geology ecology".split()
+    fields = ["chemistry", "biology", "physics", "medicine", "finance", "law", "geology", "art"]
     documents = [
         f"The study of {field} has gained much in Inductive Logic Programming (ILP) for {field}."
         for field in fields
     ]
-    plain = "This is about inductive logic programming, as inductive methods need logic and programming."
+    plain = (
+        "This is about inductive logic programming, as inductive methods need logic programming."
+    )
     phrases = mine_phrases([*documents, plain, plain.replace("This", "That")])
     assert "Inductive Logic Programming" not in phrases
     assert "inductive logic programming" in phrases

@@ -131,7 +131,7 @@ class English(Grammar):
         return phrase[:-1] if padded else phrase
 
     def is_bland(self, phrase: Words) -> bool:
-        return self.entries[phrase[-1]].lemma in self.classes["light"]
+        return self.entries[phrase[-1]].lemma in self.classes["containers"]
 
     def name(self, spans: Sequence[Span], *, lenient: bool) -> str | None:
         corpus = self.corpus
