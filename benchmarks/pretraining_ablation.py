@@ -15,6 +15,7 @@ from gcb.bottleneck.pipeline import Bottleneck, fit_bottleneck
 from gcb.bottleneck.pretrain import pretrain
 from gcb.bottleneck.recipes import RECIPES, Recipe
 from gcb.bottleneck.space import Positions
+from gcb.concepts.phrases import Phrases
 from gcb.encoders.text import TextEncoder
 from gcb.experiments.protocols import make_trial
 from gcb.explain.measures import keyword_alignment
@@ -42,13 +43,13 @@ def f1(graph: Graph, setting: str, recipe: Recipe, seed: int) -> float:
 
 
 def alignment(goodreads: Graph, recipe: Recipe) -> float:
-    nodes, _, positions = validate(goodreads, "regular", recipe, 0)
+    nodes, fitted, positions = validate(goodreads, "regular", recipe, 0)
     assert nodes.keywords is not None
     counts = Counter(keyword for own in nodes.keywords for keyword in own)
     common = [keyword for keyword, _ in counts.most_common(KEYWORDS)]
     tagged = torch.tensor([[keyword in own for keyword in common] for own in nodes.keywords])
-    phrases = TextEncoder.named().embed(common).float()
-    return keyword_alignment(positions.activations(phrases), tagged)
+    directions = fitted.space.directions(Phrases.embed(common, TextEncoder.named()))
+    return keyword_alignment(positions.activations(directions), tagged)
 
 
 def row(graphs: dict[str, Graph], recipe: Recipe, seeds: range) -> str:

@@ -22,8 +22,8 @@ _BLOCK = 256
 class Grounding:
     """direction = s · unit(c + 2.5 s · m, without its part along `common`).
 
-    c is the phrase's embedding. Each text x supports it by max(0, x · c − bar),
-    m is the mean of the `pulls` with those weights, and s = support / (support + half_support).
+    c is the phrase's embedding. Each text x supports it by max(0, x · c − bar), m is the mean of
+    the `pulls` with those weights, and s = support / (support + half_support).
     What all nodes share is removed, or a bland phrase would be active on every one of them.
     """
 

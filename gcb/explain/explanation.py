@@ -184,7 +184,7 @@ class Explanation:
         return None if found is None else [self.classifier.concepts[at] for at in found]
 
     def shares(self, concept: str) -> tuple[Rows, Tensor]:
-        """Rows, the node first, and each one's signed share of the concept's cosine."""
+        """Rows, the node first, and each one's signed share of the match with the concept."""
         return _shares_of_one(self, self.classifier.concept_index(concept))
 
     def sources(self, concept: str, limit: int | None = None) -> list[Source]:

@@ -48,7 +48,7 @@ class Reading:
 
     @property
     def is_exact(self) -> bool:
-        """Whether `parts` add up to the cosine."""
+        """Whether `parts` add up to the match."""
         return self.position.mix is not None
 
     @cached_property
@@ -94,9 +94,9 @@ class Reading:
         return linked[~np.isin(linked, self.without)] if self.without else linked
 
     def parts(self, phrases: Tensor, among: Rows | None = None) -> tuple[Rows, Tensor]:
-        """Rows, the node first, and (rows, phrases): what each supplies of each cosine.
+        """Rows, the node first, and (rows, phrases): what each supplies of each match.
 
-        Exact parts add up to the cosine, and `among` picks positions in `reach`. Otherwise these
+        Exact parts add up to the match, and `among` picks positions in `reach`. Otherwise these
         are leave-one-out effects of the node's own text and its closest neighbours.
         """
         if not self.is_exact:
