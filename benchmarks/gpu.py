@@ -11,7 +11,7 @@ from sentence_transformers import SentenceTransformer
 import gcb
 from benchmarks import GCB
 from benchmarks.timing import HEADER, of_call, of_process, report
-from gcb.encoders.text import ENGLISH, TextEncoder
+from gcb.text.encoder import ENGLISH, TextEncoder
 
 
 def main(source: str, name: str = ENGLISH) -> None:

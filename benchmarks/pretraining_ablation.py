@@ -16,11 +16,11 @@ from gcb.bottleneck.pretrain import pretrain
 from gcb.bottleneck.recipes import RECIPES, Recipe
 from gcb.bottleneck.space import Positions
 from gcb.concepts.phrases import Phrases
-from gcb.encoders.text import TextEncoder
 from gcb.experiments.protocols import make_trial
 from gcb.explain.measures import keyword_alignment
 from gcb.graph.graph import Graph, Part
 from gcb.graph.reading import read_graph
+from gcb.text.encoder import TextEncoder
 
 TRIALS = (("cora", "regular"), ("citeseer", "regular"), ("cora", "perturb:0.3"))
 KEYWORDS = 100

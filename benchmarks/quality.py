@@ -18,9 +18,7 @@ from gcb.bottleneck.metrics import macro_f1
 from gcb.bottleneck.pipeline import Bottleneck, fit_bottleneck, fit_prepared, prepare
 from gcb.bottleneck.recipes import RECIPES
 from gcb.concepts.controls import number_tokens, unrelated_phrases
-from gcb.concepts.mining import mine_phrases
 from gcb.concepts.sources import Listed
-from gcb.encoders.text import TextEncoder
 from gcb.experiments.baselines import fit_baseline
 from gcb.experiments.protocols import Trial, make_trial
 from gcb.explain.keywords import alignment_with_keywords
@@ -28,6 +26,8 @@ from gcb.explain.measures import measure, stability
 from gcb.graph.graph import Graph, Rows
 from gcb.graph.reading import read_graph
 from gcb.graph.splits import ready_to_train
+from gcb.text.encoder import TextEncoder
+from gcb.text.mining import mine_phrases
 
 GRAPHS = ("cora", "citeseer", "demo", "wikispeedia", "goodreads", "arxiv_cs")
 RECIPE = RECIPES["default"]

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import torch
+from pydantic import JsonValue
 
 from gcb import progress, storage
 from gcb.bottleneck.classifier import Classifier
 from gcb.bottleneck.metrics import Score
-from gcb.bottleneck.reader import require_readable
 from gcb.bottleneck.space import Positions
 from gcb.errors import ModelError
 from gcb.experiments.leakage_curves import Leakage
@@ -26,12 +26,15 @@ from gcb.graph.checks import require_graph
 from gcb.graph.graph import Graph
 from gcb.graph.joining import joined, links_to_stored
 from gcb.storage import Provenance
+from gcb.text.choice import require_readable
 from gcb.views.notebook import Explanation
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from gcb.experiments.black_boxes import BlackBoxScore
+
+_EDITS = ("set_gate", "add_concept", "remove_concept", "reword_concept", "resize")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -138,23 +141,46 @@ class Model:
 
     def set_gate(self, concept: str, gate: float, note: str = "") -> "Model":
         edited = edits.set_gate(self.classifier, concept, gate)
-        return self._edited(f"Set the gate of “{concept}” to {gate:.0%}", edited, note)
+        return self._edited(
+            f"Set the gate of “{concept}” to {gate:.0%}", edited, note, "set_gate", concept, gate
+        )
 
     def add_concept(self, phrase: str, note: str = "") -> "Model":
         edited = edits.add_concept(self.classifier, phrase)
-        return self._edited(f"Added “{edited.concepts[-1]}”", edited, note)
+        return self._edited(f"Added “{edited.concepts[-1]}”", edited, note, "add_concept", phrase)
 
     def remove_concept(self, concept: str, note: str = "") -> "Model":
         edited = edits.remove_concept(self.classifier, concept)
-        return self._edited(f"Removed “{concept}”", edited, note)
+        return self._edited(f"Removed “{concept}”", edited, note, "remove_concept", concept)
 
     def reword_concept(self, concept: str, phrase: str, note: str = "") -> "Model":
         edited = edits.reword_concept(self.classifier, concept, phrase)
-        return self._edited(f"Reworded “{concept}” as “{phrase.strip()}”", edited, note)
+        return self._edited(
+            f"Reworded “{concept}” as “{phrase.strip()}”",
+            edited,
+            note,
+            "reword_concept",
+            concept,
+            phrase,
+        )
 
     def resize(self, concepts: int, note: str = "") -> "Model":
         edited = edits.resize(self.classifier, concepts)
-        return self._edited(f"Went from {len(self.concepts)} to {concepts} concepts", edited, note)
+        return self._edited(
+            f"Went from {len(self.concepts)} to {concepts} concepts",
+            edited,
+            note,
+            "resize",
+            concepts,
+        )
+
+    def replay(self, edit: Edit) -> "Model":
+        """Make an edit from another model's `history` on this one."""
+        if not edit.call or edit.call[0] not in _EDITS:
+            raise ModelError(f"This edit cannot be made again: {edit.action}.")
+        method, *arguments = edit.call
+        edited: Model = getattr(self, str(method))(*arguments, note=edit.note)
+        return edited
 
     def with_note(self, note: str) -> Self:
         """The same model, with a note on its last edit."""
@@ -209,8 +235,8 @@ class Model:
             self.classifier, self.provenance, Path(path), overwrite=overwrite, results=results
         )
 
-    def _edited(self, action: str, classifier: Classifier, note: str) -> "Model":
-        history = (*self.history, edits.record(action, self.classifier, classifier, note))
+    def _edited(self, action: str, classifier: Classifier, note: str, *call: JsonValue) -> "Model":
+        history = (*self.history, edits.record(action, self.classifier, classifier, note, call))
         previous = replace(self, undone=())
         return Model(classifier, replace(self.provenance, history=history), previous)
 

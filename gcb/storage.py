@@ -26,12 +26,12 @@ from gcb.bottleneck.space import ConceptSpace
 from gcb.concepts.phrases import Phrases
 from gcb.encoders.graph_encoder import GraphEncoder
 from gcb.encoders.registry import restore_encoder
-from gcb.encoders.text import TextEncoder
 from gcb.errors import ModelError
 from gcb.experiments.results import results_folder
 from gcb.explain.edits import Edit
 from gcb.graph.graph import Graph, Part
 from gcb.graph.limits import MAX_UNPACKED_BYTES
+from gcb.text.encoder import TextEncoder
 
 FORMAT = 2  # format 1 is the same, except that no recipe was `grounded`
 MINED = "mined from the texts"

@@ -9,7 +9,6 @@ import numpy as np
 from gcb import progress
 from gcb.bottleneck.classifier import Classifier, PlacedGraph
 from gcb.bottleneck.pipeline import fit_bottleneck
-from gcb.bottleneck.reader import text_encoder_for
 from gcb.bottleneck.recipes import Recipe, recipe_named
 from gcb.concepts.phrases import Phrases
 from gcb.concepts.sources import ConceptSource, Listed
@@ -17,9 +16,10 @@ from gcb.errors import ConceptError, ModelError
 from gcb.explain.edits import refit, set_gate
 from gcb.graph.checks import require_trainable
 from gcb.graph.graph import UNLABELLED, Graph, Part
-from gcb.graph.splits import hold_out, inherit_split, ready_to_train
+from gcb.graph.splits import split_for_training
 from gcb.model import Model
 from gcb.storage import MINED, Provenance
+from gcb.text.choice import text_encoder_for
 
 MAX_CONCEPTS = 2000
 _MOST_NAMED = 5
@@ -62,11 +62,8 @@ def train(
     recipe = recipe_named(recipe) if isinstance(recipe, str) else recipe
 
     require_trainable(graph)
-    if all_labels:
-        graph = hold_out(graph, seed, (0.8, 0.2, 0.0))
-    elif keep is not None and graph.split is None:
-        graph = inherit_split(hold_out(graph, seed), keep.graph)
-    graph = ready_to_train(graph, seed)
+    earlier = None if keep is None else keep.graph
+    graph = split_for_training(graph, seed, all_labels=all_labels, earlier=earlier)
     encoder = text_encoder_for(graph, text_encoder)
     features = encoder.embed(graph.documents)
     fitted = fit_bottleneck(graph, features, encoder, recipe, seed, count=concepts, source=source)

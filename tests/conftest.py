@@ -31,7 +31,7 @@ def shared_data():
 
 @pytest.fixture(scope="session")
 def text_encoder():
-    from gcb.encoders.text import TextEncoder
+    from gcb.text.encoder import TextEncoder
 
     return TextEncoder.named()
 

@@ -10,8 +10,8 @@ import pytest
 import gcb
 from gcb import progress
 from gcb.bottleneck.recipes import RECIPES
-from gcb.encoders.text import MULTILINGUAL
 from gcb.graph.graph import UNLABELLED, undirected
+from gcb.text.encoder import MULTILINGUAL
 
 GERMAN = {
     "Sterne": ["schwarze Löcher", "ferne Galaxien", "das Teleskop", "die Planeten"],

@@ -17,10 +17,10 @@ from gcb.bottleneck.space import ConceptSpace, Positions
 from gcb.bottleneck.trainer import Trainer
 from gcb.concepts.scores import class_means
 from gcb.encoders.graph_encoder import Encoding
-from gcb.encoders.text import TextEncoder
 from gcb.errors import ConceptError, ModelError
 from gcb.graph.graph import Graph, Part, Rows
 from gcb.graph.search import SearchIndex
+from gcb.text.encoder import TextEncoder
 
 _SAMPLE, _SMALL_SAMPLE = 20_000, 2000
 _OFF_TOPIC = 0.45  # of the best concept cosine that the graph's median text reaches

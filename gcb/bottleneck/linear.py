@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from gcb.bottleneck.predictor import Predictor
-from gcb.encoders.device import best_device
+from gcb.text.device import best_device
 
 _MEMORY = 6
 _HALVINGS = 20

@@ -16,17 +16,17 @@ from gcb.bottleneck.space import ConceptSpace, Positions
 from gcb.bottleneck.substitutions import source_notes
 from gcb.bottleneck.teacher import teacher_loss
 from gcb.bottleneck.trainer import Trainer
-from gcb.concepts.mining import mine
 from gcb.concepts.phrases import Phrases
 from gcb.concepts.sources import ConceptSource
 from gcb.concepts.topics import topics_first
 from gcb.encoders.decoupled import DecoupledGCN, two_hops
 from gcb.encoders.graph_encoder import Encoding, GraphEncoder
-from gcb.encoders.text import TextEncoder
 from gcb.errors import ConceptError
 from gcb.graph.graph import Graph, Part, Rows
-from gcb.graph.language import even_sample
 from gcb.graph.splits import training_view, visible_rows
+from gcb.text.encoder import TextEncoder
+from gcb.text.language import even_sample
+from gcb.text.mining import mine
 
 # If neighbours help at all, the first whose loss is near the lowest wins. The order favours them,
 # because a node has more when it is predicted than validation shows with the test nodes hidden.

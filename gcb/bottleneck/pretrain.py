@@ -10,16 +10,16 @@ from torch import Tensor
 from gcb import progress
 from gcb.concepts.annotations import keyword_annotations, mined_annotations
 from gcb.concepts.llm import LLMSource
-from gcb.concepts.mining import mine_phrases
 from gcb.concepts.phrases import Phrases
 from gcb.encoders.contrastive import STEPS, Annotated, train_encoder
 from gcb.encoders.encoder_file import PretrainedEncoder, space_of, text_marks
-from gcb.encoders.instances import Instance, sample_instance
 from gcb.encoders.registry import encoder_class
-from gcb.encoders.text import TextEncoder
 from gcb.errors import ConceptError, GraphError
 from gcb.graph.graph import UNLABELLED, Graph
+from gcb.graph.instances import Instance, sample_instance
 from gcb.graph.splits import visible_rows
+from gcb.text.encoder import TextEncoder
+from gcb.text.mining import mine_phrases
 
 INSTANCES = 1000
 Annotations = Literal["mined", "keywords"] | LLMSource

@@ -17,10 +17,10 @@ from gcb.encoders.encoder_file import Marks, PretrainedEncoder, space_of, text_m
 from gcb.encoders.graph_encoder import GraphEncoder
 from gcb.encoders.narrow import MLP
 from gcb.encoders.registry import encoder_class, frozen, new_encoder
-from gcb.encoders.text import TextEncoder
 from gcb.errors import EncoderError
 from gcb.folders import ASSETS
 from gcb.graph.graph import Graph, Part
+from gcb.text.encoder import TextEncoder
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@ import json
 from argparse import Namespace
 from dataclasses import asdict
 
-from gcb.bottleneck.reader import text_encoder_for
 from gcb.commands.arguments import graph_from
 from gcb.experiments.evaluation import evaluate
 from gcb.graph.checks import require_trainable
+from gcb.text.choice import text_encoder_for
 
 
 def run(options: Namespace) -> None:

@@ -1,7 +1,6 @@
 import json
 from argparse import Namespace
 
-from gcb.bottleneck.reader import text_encoder_for
 from gcb.bottleneck.recipes import recipe_named
 from gcb.commands.arguments import graph_from, model_path
 from gcb.experiments.leakage import LeakageCheck
@@ -10,6 +9,7 @@ from gcb.graph.checks import require_trainable
 from gcb.graph.reading import NAMED_GRAPHS
 from gcb.model import load
 from gcb.storage import is_model_file
+from gcb.text.choice import text_encoder_for
 
 
 def run(options: Namespace) -> None:

@@ -1,10 +1,10 @@
 from argparse import Namespace
 
 from gcb.bottleneck.pretrain import pretrain
-from gcb.bottleneck.reader import text_encoder_for
 from gcb.commands.arguments import graph_from
 from gcb.concepts.llm import LLMSource
 from gcb.storage import require_free
+from gcb.text.choice import text_encoder_for
 
 
 def run(options: Namespace) -> None:

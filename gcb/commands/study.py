@@ -1,10 +1,10 @@
 from argparse import Namespace
 
 from gcb.commands.arguments import graph_from
-from gcb.encoders.text import TextEncoder
 from gcb.errors import GCBError
 from gcb.experiments.study import run_study
 from gcb.graph.checks import require_trainable
+from gcb.text.encoder import TextEncoder
 from gcb.views.study_files import write_study
 
 

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from gcb.concepts.phrases import Phrases
-from gcb.encoders.instances import Instance
 from gcb.graph.graph import Graph
+from gcb.graph.instances import Instance
 
 CONCEPTS_PER_INSTANCE = 10
 _NEAREST = 50

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 
 from gcb.concepts.phrases import Phrases
-from gcb.encoders.text import TextEncoder
 from gcb.folders import ASSETS
+from gcb.text.encoder import TextEncoder
 
 _NUMBERS = 300
 _FIELDS_USED = 3

@@ -7,7 +7,7 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from gcb.encoders.text import TextEncoder
+from gcb.text.encoder import TextEncoder
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gcb.concepts.mining.candidates import Mined
 from gcb.concepts.phrases import Phrases
+from gcb.text.mining.candidates import Mined
 
 _SAME_TOPIC = 0.7
 _LONE_WORD, _BLAND = 0.7, 0.3

@@ -8,11 +8,11 @@ import torch
 from torch import Tensor
 
 from gcb import progress
-from gcb.encoders.device import best_device
 from gcb.encoders.graph_encoder import GraphEncoder
-from gcb.encoders.instances import Instance, perturbed
 from gcb.encoders.registry import frozen, new_encoder
 from gcb.graph.graph import Rows, adjacency_of
+from gcb.graph.instances import Instance, perturbed
+from gcb.text.device import best_device
 
 TEMPERATURE = 0.07
 VIEWS = 10

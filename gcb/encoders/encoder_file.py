@@ -17,9 +17,9 @@ from safetensors.torch import save
 from gcb.atomic import replacing
 from gcb.encoders.graph_encoder import GraphEncoder
 from gcb.encoders.registry import restore_encoder
-from gcb.encoders.text import TextEncoder
 from gcb.errors import EncoderError
 from gcb.graph.graph import Graph
+from gcb.text.encoder import TextEncoder
 
 Marks = NDArray[np.int64]
 

@@ -13,11 +13,11 @@ import joblib
 from torch import Tensor
 
 from gcb.atomic import replacing
-from gcb.encoders.text import TextEncoder
 from gcb.experiments.evaluation import Outcome
 from gcb.experiments.methods import BaselineMethod, Method
 from gcb.folders import ASSETS
 from gcb.graph.graph import Graph
+from gcb.text.encoder import TextEncoder
 
 _PACKAGE = Path(__file__).parents[1]
 # Most of a method's choices are constants in its code, so the code is part of its key.
@@ -26,7 +26,13 @@ _SCORING_CODE = (
     "experiments/methods.py", "experiments/evaluation.py",
 )  # fmt: skip
 _BASELINE_CODE = ("experiments/baselines/*.py",)
-_BOTTLENECK_CODE = ("graph/*.py", "encoders/**/*.py", "concepts/**/*.py", "bottleneck/**/*.py")
+_BOTTLENECK_CODE = (
+    "graph/*.py",
+    "text/**/*.py",
+    "encoders/**/*.py",
+    "concepts/**/*.py",
+    "bottleneck/**/*.py",
+)
 _BOTTLENECK_ASSETS = ("encoders/*", "words/*")
 
 

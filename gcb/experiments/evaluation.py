@@ -10,11 +10,11 @@ from torch import Tensor
 
 from gcb import progress
 from gcb.bottleneck.metrics import balanced_accuracy, macro_f1
-from gcb.bottleneck.reader import text_encoder_for
-from gcb.encoders.text import TextEncoder
 from gcb.experiments.methods import BottleneckMethod, Method, methods_of
 from gcb.experiments.protocols import ExperimentError, Setting, TestNodes, Trial, make_trial
 from gcb.graph.graph import Graph
+from gcb.text.choice import text_encoder_for
+from gcb.text.encoder import TextEncoder
 
 
 @dataclass(frozen=True)

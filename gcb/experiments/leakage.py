@@ -19,13 +19,13 @@ from gcb.bottleneck.recipes import Recipe, recipe_named
 from gcb.bottleneck.substitutions import source_notes
 from gcb.concepts.controls import number_tokens, unrelated_phrases
 from gcb.concepts.phrases import Phrases
-from gcb.encoders.text import TextEncoder
 from gcb.experiments.baselines import fit_baseline
 from gcb.experiments.black_boxes import BLACK_BOXES
 from gcb.experiments.leakage_curves import SETTINGS, Leakage, Point, Series
 from gcb.experiments.protocols import TRAIN_SHARE, VALIDATION_SHARE, Trial, make_trial
 from gcb.experiments.results import Kept
 from gcb.graph.graph import Graph, Part
+from gcb.text.encoder import TextEncoder
 
 COUNTS = (5, 10, 20, 30, 50)
 SEEDS = 3

@@ -11,11 +11,11 @@ from gcb.bottleneck.recipes import RECIPES, Recipe
 from gcb.concepts.sources import ConceptSource
 from gcb.encoders.graph_encoder import GraphEncoder
 from gcb.encoders.registry import encoder_class, register_encoder
-from gcb.encoders.text import TextEncoder
 from gcb.experiments.baselines import BASELINES, fit_baseline
 from gcb.experiments.baselines.network import Network
 from gcb.experiments.protocols import ExperimentError, Trial
 from gcb.graph.graph import Rows
+from gcb.text.encoder import TextEncoder
 
 _BOTTLENECKS = {"gcb": "default", "gcb-paper": "paper"}
 METHODS = (*BASELINES, *_BOTTLENECKS)

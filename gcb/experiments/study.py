@@ -9,8 +9,6 @@ import joblib
 from torch import Tensor
 
 from gcb import progress
-from gcb.bottleneck.reader import text_encoder_for
-from gcb.encoders.text import TextEncoder
 from gcb.errors import GCBError
 from gcb.experiments.cells import Cells, graph_key, key_of, method_key
 from gcb.experiments.evaluation import Result, measure, require_positive
@@ -18,6 +16,8 @@ from gcb.experiments.methods import METHODS, Method, methods_of
 from gcb.experiments.protocols import ExperimentError, Setting, TestNodes, Trial, make_trial
 from gcb.experiments.study_plan import PARTS, Run, runs_of
 from gcb.graph.graph import Graph
+from gcb.text.choice import text_encoder_for
+from gcb.text.encoder import TextEncoder
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import torch
+from pydantic import JsonValue
 
 from gcb.bottleneck.classifier import Classifier, same_words
 from gcb.bottleneck.metrics import macro_f1
@@ -25,6 +26,8 @@ class Edit:
     broken: int
     parent: str  # the fingerprint of the model that was edited
     note: str = ""
+    # The Model method that made it, then its arguments. Empty in files of formats 1 and 2.
+    call: tuple[JsonValue, ...] = ()
 
 
 def set_gate(classifier: Classifier, concept: str, gate: float) -> Classifier:
@@ -121,10 +124,12 @@ def fixed_and_broken(before: Classifier, after: Classifier) -> tuple[Rows, Rows]
     return rows[now & ~was], rows[was & ~now]
 
 
-def record(action: str, before: Classifier, after: Classifier, note: str) -> Edit:
+def record(
+    action: str, before: Classifier, after: Classifier, note: str, call: tuple[JsonValue, ...]
+) -> Edit:
     fixed, broken = fixed_and_broken(before, after)
     scores = validation_f1(before), validation_f1(after)
-    return Edit(action, *scores, len(fixed), len(broken), before.fingerprint, note)
+    return Edit(action, *scores, len(fixed), len(broken), before.fingerprint, note, call)
 
 
 def _new_phrase(classifier: Classifier, typed: str, others: tuple[str, ...]) -> Phrases:

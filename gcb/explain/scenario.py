@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from gcb.bottleneck.classifier import PlacedGraph
-from gcb.bottleneck.reader import require_readable
 from gcb.errors import GraphError, ModelError
 from gcb.explain.reading import Reading
 from gcb.graph.egonet import NEW_NODE
 from gcb.memo import kept_on_first_argument
+from gcb.text.choice import require_readable
 
 _LONGEST_TYPED = 200_000
 

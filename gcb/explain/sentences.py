@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from torch import Tensor
 
-from gcb.encoders.text import TextEncoder
+from gcb.text.encoder import TextEncoder
 
 # An end is a stop before a new start, but not the dot of an initial or of "e.g." and "et al.".
 _END = re.compile(r"(?<!\b\w)(?<!\bal)[.!?؟][\"'”’)]*\s+(?![a-z])|[。！？]+|\n\s*")

@@ -82,6 +82,17 @@ def ready_to_train(graph: Graph, seed: int) -> Graph:
     return replace(graph, labels=new_label[graph.labels], classes=classes)
 
 
+def split_for_training(
+    graph: Graph, seed: int, *, all_labels: bool = False, earlier: Graph | None = None
+) -> Graph:
+    """The split that `gcb.train` uses. `earlier` is the graph of the model to keep."""
+    if all_labels:
+        graph = hold_out(graph, seed, (0.8, 0.2, 0.0))
+    elif earlier is not None and graph.split is None:
+        graph = inherit_split(hold_out(graph, seed), earlier)
+    return ready_to_train(graph, seed)
+
+
 def visible_rows(graph: Graph) -> Rows:
     return (
         np.arange(len(graph)) if graph.split is None else np.flatnonzero(graph.split != Part.TEST)

@@ -18,13 +18,13 @@ from gcb.concepts.phrases import Phrases
 from gcb.concepts.sources import Listed
 from gcb.encoders.contrastive import train_encoder
 from gcb.encoders.encoder_file import PretrainedEncoder, text_marks
-from gcb.encoders.instances import Instance
 from gcb.encoders.registry import frozen, new_encoder
-from gcb.encoders.text import MULTILINGUAL
 from gcb.errors import ConceptError, EncoderError, GraphError
 from gcb.graph.graph import Part, undirected
+from gcb.graph.instances import Instance
 from gcb.graph.reading import read_graph
 from gcb.graph.splits import ready_to_train, training_view
+from gcb.text.encoder import MULTILINGUAL
 from tests.samples import TOPICS
 
 KINDS = ["decoupled", "gcn", "gat", "gt", "mlp"]

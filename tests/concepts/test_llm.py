@@ -11,9 +11,9 @@ from gcb import progress
 from gcb.bottleneck.pretrain import pretrain
 from gcb.concepts.llm import LLMSource, prompts
 from gcb.concepts.llm import server as llm_server
-from gcb.encoders.instances import sample_instance
 from gcb.errors import ConceptError, EncoderError
 from gcb.graph.graph import Part, undirected
+from gcb.graph.instances import sample_instance
 from gcb.graph.splits import ready_to_train, training_view
 from tests.concepts.fake_llm import KEY, completion, failure, fake_llm, one_in, prompt_of, sensible
 from tests.samples import TOPICS

@@ -10,9 +10,9 @@ from gcb.concepts.annotations import CONCEPTS_PER_INSTANCE
 from gcb.concepts.llm import prompts
 from gcb.concepts.llm.answers import concepts_in
 from gcb.concepts.llm.chat import Chat, Estimate
-from gcb.encoders.instances import Instance, sample_instance
 from gcb.errors import ConceptError
 from gcb.graph.graph import Graph, Part
+from gcb.graph.instances import Instance, sample_instance
 
 
 @dataclass(frozen=True)

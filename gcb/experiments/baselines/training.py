@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 
 from gcb import progress
-from gcb.encoders.device import best_device
 from gcb.errors import GraphError
 from gcb.experiments.baselines.inputs import Inputs, Scaling
 from gcb.experiments.baselines.network import Network, Targets
 from gcb.graph.graph import Graph, Part, Rows
 from gcb.graph.splits import training_view, visible_rows
+from gcb.text.device import best_device
 
 _BATCH = 1024
 _MOST_VALIDATION = 2048

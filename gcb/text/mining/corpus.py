@@ -8,7 +8,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from gcb.concepts.mining.tokens import BOUNDARY
+from gcb.text.mining.tokens import BOUNDARY
 
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]

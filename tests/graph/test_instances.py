@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gcb.encoders.instances import perturbed, sample_instance
 from gcb.graph.graph import undirected
+from gcb.graph.instances import perturbed, sample_instance
 
 NODES = st.integers(0, 39)
 

@@ -1,7 +1,7 @@
 import pytest
 
-from gcb.graph.language import by_language, needs_multilingual
 from gcb.graph.reading import read_graph
+from gcb.text.language import by_language, needs_multilingual
 from tests import languages
 
 FOREIGN = [

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from gcb.concepts.mining.candidates import Mined, ranked_phrases
-from gcb.concepts.mining.corpus import Corpus
-from gcb.concepts.mining.english import English
-from gcb.concepts.mining.german import German
-from gcb.concepts.mining.grammar import Grammar
-from gcb.concepts.mining.romance import Romance
-from gcb.concepts.mining.tokens import tokenize
-from gcb.graph.language import by_language, even_sample
+from gcb.text.language import by_language, even_sample
+from gcb.text.mining.candidates import Mined, ranked_phrases
+from gcb.text.mining.corpus import Corpus
+from gcb.text.mining.english import English
+from gcb.text.mining.german import German
+from gcb.text.mining.grammar import Grammar
+from gcb.text.mining.romance import Romance
+from gcb.text.mining.tokens import tokenize
 
 _GRAMMARS: dict[str, type[Grammar]] = {"en": English, "de": German, "fr": Romance, "es": Romance}
 _PHRASES = 2000

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gcb.concepts.mining.corpus import Corpus, Mask, after, before
-from gcb.concepts.mining.grammar import Grammar, Span, Standing, Words
-from gcb.concepts.mining.lexicon import (
+from gcb.text.mining.corpus import Corpus, Mask, after, before
+from gcb.text.mining.grammar import Grammar, Span, Standing, Words
+from gcb.text.mining.lexicon import (
     Entry,
     Kind,
     dictionary_spelling,
@@ -16,7 +16,7 @@ from gcb.concepts.mining.lexicon import (
     is_proper,
     look_up,
 )
-from gcb.concepts.mining.wordlists import general_frequencies, word_classes
+from gcb.text.mining.wordlists import general_frequencies, word_classes
 
 # Over one letter a token: Adjective, Participle, Noun, plural S. A plural ends its phrase.
 _CHUNK = re.compile(rb"P?[AN]*[NS]")

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcb import progress
-from gcb.encoders.runtimes import OnnxRuntime, chunk_bounds
-from gcb.encoders.text import ENGLISH, TextEncoder, _snapshot
 from gcb.errors import EncoderError
+from gcb.text.encoder import ENGLISH, TextEncoder, _snapshot
+from gcb.text.runtimes import OnnxRuntime, chunk_bounds
 
 FILLER = "The committee met on Tuesday and approved the minutes of its last meeting. "
 TOPIC = "Volcanoes erupt when magma rises, and their lava flows down the crater. "

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gcb.concepts.mining.corpus import Corpus, after, before
-from gcb.concepts.mining.grammar import Grammar, Span, Standing, Words
-from gcb.concepts.mining.wordlists import general_frequencies, stop_words, word_classes
+from gcb.text.mining.corpus import Corpus, after, before
+from gcb.text.mining.grammar import Grammar, Span, Standing, Words
+from gcb.text.mining.wordlists import general_frequencies, stop_words, word_classes
 
 # Over one letter a token: Head noun, other Nominal, Link. The look-ahead lets matches overlap.
 _PHRASE = re.compile(rb"(?=(HN?)(LHN?)?)")

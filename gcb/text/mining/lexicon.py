@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
-from gcb.concepts.mining.wordlists import general_frequencies, word_classes
+from gcb.text.mining.wordlists import general_frequencies, word_classes
 
 _CLOSED = (
     "determiners", "pointers", "prepositions", "subjects", "objects", "auxiliaries", "function",

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from gcb import progress
-from gcb.encoders.text import ENGLISH, MULTILINGUAL, TextEncoder
 from gcb.errors import EncoderError
 from gcb.graph.graph import Graph
-from gcb.graph.language import needs_multilingual
 from gcb.graph.splits import visible_rows
+from gcb.text.encoder import ENGLISH, MULTILINGUAL, TextEncoder
+from gcb.text.language import needs_multilingual
 
 
 def text_encoder_for(graph: Graph, name: str | None = None) -> TextEncoder:

@@ -82,7 +82,7 @@ class TorchRuntime:
     def __init__(self, folder: Path) -> None:
         from sentence_transformers import SentenceTransformer
 
-        from gcb.encoders.device import best_device
+        from gcb.text.device import best_device
 
         device = best_device().type
         self._model = SentenceTransformer(str(folder), device=device, local_files_only=True)

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from gcb.concepts.mining.corpus import Corpus, Mask, after, before
-from gcb.concepts.mining.wordlists import stop_words
+from gcb.text.mining.corpus import Corpus, Mask, after, before
+from gcb.text.mining.wordlists import stop_words
 
 Span = tuple[int, int]  # a first token, and the one after the last
 Words = tuple[int, ...]  # numbers in the corpus's vocabulary

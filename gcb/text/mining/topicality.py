@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from gcb.concepts.mining.corpus import Corpus, Numbers
+from gcb.text.mining.corpus import Corpus, Numbers
 
 _COMPARED = 40  # documents a phrase
 

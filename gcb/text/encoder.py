@@ -14,10 +14,10 @@ import torch
 from torch import Tensor
 
 from gcb import progress
-from gcb.encoders.cache import EmbeddingCache, Vectors
-from gcb.encoders.device import best_device
-from gcb.encoders.runtimes import ONNX_FILES, OnnxRuntime, Runtime, TorchRuntime
 from gcb.errors import EncoderError
+from gcb.text.cache import EmbeddingCache, Vectors
+from gcb.text.device import best_device
+from gcb.text.runtimes import ONNX_FILES, OnnxRuntime, Runtime, TorchRuntime
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

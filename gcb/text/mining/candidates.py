@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gcb.concepts.mining.corpus import Corpus
-from gcb.concepts.mining.grammar import Grammar, Span, Standing, Words
-from gcb.concepts.mining.topicality import topicality
+from gcb.text.mining.corpus import Corpus
+from gcb.text.mining.grammar import Grammar, Span, Standing, Words
+from gcb.text.mining.topicality import topicality
 
 
 class _Bar(NamedTuple):

@@ -1,0 +1,1 @@
+"""The text encoder and its cache, languages, tokens and phrase mining."""
