@@ -5,44 +5,44 @@ from dataclasses import replace
 import streamlit as st
 
 from gcb.graph.graph import document
-from gcb.ui.desk import Desk
-from gcb.ui.explore_state import Explorer
+from gcb.ui.explore_state import ExploreState
+from gcb.ui.open_model import OpenModel
 from gcb.ui.shell import complete_address
 from gcb.ui.surface import Surface, guarded
 from gcb.views.report import html_report
 from gcb.views.templates import macros
 
 
-def render(desk: Desk) -> None:
-    explorer = Explorer.resume(desk)
-    complete_address(explorer.place.to_query(desk.name), "place")
+def render(opened: OpenModel) -> None:
+    state = ExploreState.resume(opened)
+    complete_address(state.place.to_query(opened.name), "place")
     with st.container(key="downloads"):
         st.download_button(
             "Export",
-            lambda: html_report(replace(explorer.view, live=False)),
+            lambda: html_report(replace(state.view, live=False)),
             "explanation.html",
             "text/html",
             help="This view as one file that opens offline",
             on_click="ignore",
         )
-    _board(explorer)
+    _board(state)
 
 
 @st.fragment
 @guarded()
-def _board(explorer: Explorer) -> None:
-    surface = Surface("explore", explorer.desk)
-    surface.handle(explorer)
-    explorer.remember()
+def _board(state: ExploreState) -> None:
+    surface = Surface("explore", state.opened)
+    surface.handle(state)
+    state.remember()
 
-    view, model = explorer.view, explorer.desk.model
+    view, model = state.view, state.opened.model
     page, show = macros("explore"), macros("explanation")
     explanation = view.explanation
-    found = model.classifier.placed.search.find(explorer.query) if explorer.query else []
+    found = model.classifier.placed.search.find(state.query) if state.query else []
     text = document(*explanation.title_and_text(explanation.reading.row))
     slots = {
-        "results": page.results(model.classifier, explorer.query, found),
-        "tools": page.tools(model.cases, explorer.step, explorer.desk),
+        "results": page.results(model.classifier, state.query, found),
+        "tools": page.tools(model.cases, state.step, state.opened),
         "typing": page.typing(explanation.scenario, text),
         "inactive": page.inactive(view.groups[2]),
     }

@@ -3,44 +3,44 @@
 import streamlit as st
 
 from gcb.experiments.leakage_curves import SETTINGS
-from gcb.ui.desk import Desk
-from gcb.ui.leakage_state import Checker
+from gcb.ui.leakage_state import LeakageState
+from gcb.ui.open_model import OpenModel
 from gcb.ui.surface import Surface, guarded
 from gcb.views.charts import leakage_figure
 from gcb.views.templates import macros
 
 
-def render(desk: Desk) -> None:
-    checker = Checker(desk)
+def render(opened: OpenModel) -> None:
+    state = LeakageState(opened)
 
     def table() -> bytes:
         from gcb.views.spreadsheet import leakage_csv
 
-        return leakage_csv([shown.curves for shown in checker.shown()])
+        return leakage_csv([shown.curves for shown in state.shown()])
 
     with st.container(key="downloads"):
         st.download_button(
             "Download the curves", table, "leakage.csv", "text/csv", on_click="ignore"
         )
-    _board(checker)
+    _board(state)
 
 
 @st.fragment
 @guarded()
-def _board(checker: Checker) -> None:
-    surface = Surface("leakage", checker.desk)
-    surface.handle(checker)
+def _board(state: LeakageState) -> None:
+    surface = Surface("leakage", state.opened)
+    surface.handle(state)
 
-    model, page = checker.desk.model, macros("leakage")
-    own, *others = shown = checker.shown()
+    model, page = state.opened.model, macros("leakage")
+    own, *others = shown = state.shown()
     beside = others[0].curves if others else None
     jobs = [each.job for each in shown if each.job]
     waiting = any(each.is_waiting for each in shown)
     slots = {
         "summary": page.summary(
-            own.curves, any(each.stale for each in shown), checker.desk.is_draft
+            own.curves, any(each.stale for each in shown), state.opened.is_draft
         ),
-        "tools": page.tools(checker.recipes[1], checker.comparing, jobs, waiting),
+        "tools": page.tools(state.recipes[1], state.comparing, jobs, waiting),
         "method": page.method(own.curves, beside),
         "measures": page.measures(model.measures, len(model.concepts), model.keyword_alignment),
     }

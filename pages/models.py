@@ -6,16 +6,16 @@ import streamlit as st
 
 from gcb import progress, storage
 from gcb.model import Model
-from gcb.ui import shelf
-from gcb.ui.desk import Desk, switch_model
+from gcb.ui import saved_models
 from gcb.ui.graph_form import read_and_report, upload_graph
+from gcb.ui.open_model import OpenModel, switch_model
 from gcb.ui.surface import guarded, notice, show
 from gcb.views.spreadsheet import to_csv
 from gcb.views.templates import macros
 
 
-def render(desk: Desk) -> None:
-    model = desk.model
+def render(opened: OpenModel) -> None:
+    model = opened.model
     with st.container(key="form"):
         st.title("The open model", anchor=False)
         if message := st.session_state.pop("message", None):
@@ -29,10 +29,10 @@ def render(desk: Desk) -> None:
             "text/csv",
             on_click="ignore",
         )
-        if not desk.may_write:
+        if not opened.may_write:
             notice("This server is read-only, so files cannot be uploaded, nor models downloaded.")
             return
-        name = desk.suggested_name if desk.is_draft else desk.name.removesuffix(".gcb")
+        name = opened.suggested_name if opened.is_draft else opened.name.removesuffix(".gcb")
         row.download_button(
             "Download the model", lambda: _file(model), f"{name}.gcb", on_click="ignore"
         )
@@ -75,7 +75,7 @@ def _predict_new(model: Model) -> None:
 def _receive() -> None:
     upload = st.file_uploader("A .gcb file; opening it runs no code", type="gcb")
     if upload is not None and st.session_state.get("received") != upload.file_id:
-        name = shelf.receive(upload, upload.name)
+        name = saved_models.receive(upload, upload.name)
         st.session_state.received = upload.file_id
         st.session_state.message = f"The model is saved here as “{name}”, and is now open."
         switch_model(name)

@@ -12,9 +12,9 @@ from gcb.graph.graph import Graph
 from gcb.graph.reading import NAMED_GRAPHS
 from gcb.graph.splits import ready_to_train, training_view
 from gcb.training import MAX_CONCEPTS
-from gcb.ui import shelf
-from gcb.ui.desk import Desk, switch_model
+from gcb.ui import saved_models
 from gcb.ui.graph_form import name_classes, read_and_report, upload_graph
+from gcb.ui.open_model import OpenModel, switch_model
 from gcb.ui.shell import open_page
 from gcb.ui.surface import guarded, notice, show
 from gcb.ui.training_jobs import TrainingJob
@@ -26,22 +26,22 @@ _SOURCES = ("Found in the texts", "My own list", "Proposed by an LLM", "Kept fro
 _RECIPE_WORDS = {"default": "Default (recommended)", "paper": "As in the paper"}
 
 
-def render(desk: Desk) -> None:
+def render(opened: OpenModel) -> None:
     with st.container(key="form"):
         st.title("Train a model", anchor=False)
-        if not desk.may_write:
+        if not opened.may_write:
             notice("This server is read-only, so models cannot be trained on it.")
             return
-        visitor = desk.visitor
+        visitor = opened.visitor
         if visitor.training is not None:
             with st.container(key="progress"):
                 _progress(visitor, visitor.training)
         # The form stays on the page, so a failed or cancelled run loses none of the choices.
         with guarded():
-            _form(desk)
+            _form(opened)
 
 
-def _form(desk: Desk) -> None:
+def _form(opened: OpenModel) -> None:
     st.header("1. Your graph", anchor=False)
     origin = st.radio("Where from", ["Upload files", "A ready data set"], horizontal=True)
     uploads = None
@@ -59,18 +59,20 @@ def _form(desk: Desk) -> None:
     given = name_classes(given, graph)
 
     st.header("2. Its concepts", anchor=False)
-    request = _choices(desk, graph, TrainingRequest(given, Path()))
-    name = st.text_input("Name of the model", shelf.free_name(graph.name), width=320)
-    is_busy = desk.visitor.training is not None and not desk.visitor.training.is_over
+    request = _choices(opened, graph, TrainingRequest(given, Path()))
+    name = st.text_input("Name of the model", saved_models.free_name(graph.name), width=320)
+    is_busy = opened.visitor.training is not None and not opened.visitor.training.is_over
     if st.button("Train", type="primary", disabled=request is None or is_busy) and request:
-        desk.visitor.training = TrainingJob(replace(request, output=shelf.free_path(name)), uploads)
+        opened.visitor.training = TrainingJob(
+            replace(request, output=saved_models.free_path(name)), uploads
+        )
         st.rerun()
 
 
-def _choices(desk: Desk, graph: Graph, request: TrainingRequest) -> TrainingRequest | None:
+def _choices(opened: OpenModel, graph: Graph, request: TrainingRequest) -> TrainingRequest | None:
     """None while a choice is incomplete."""
     source = _SOURCES.index(st.radio("Candidate concepts", _SOURCES, horizontal=True))
-    is_paper = desk.model.classifier.bottleneck.recipe.name == "paper"
+    is_paper = opened.model.classifier.bottleneck.recipe.name == "paper"
     row = st.container(horizontal=True, vertical_alignment="bottom")
     recipe = row.selectbox(
         "Recipe", list(RECIPES), int(source == 3 and is_paper), _RECIPE_WORDS.__getitem__, width=240
@@ -88,12 +90,12 @@ def _choices(desk: Desk, graph: Graph, request: TrainingRequest) -> TrainingRequ
     if source == 2:
         return _with_llm(graph, request)
     if source == 3:
-        if desk.is_draft:
+        if opened.is_draft:
             notice(
                 "The open model has unsaved edits; save them on the Concepts page first.", "warning"
             )
             return None
-        return replace(request, concepts=None, keep=shelf.paths()[desk.name])
+        return replace(request, concepts=None, keep=saved_models.paths()[opened.name])
     return request
 
 

@@ -5,13 +5,15 @@ from streamlit.web.cli import main as streamlit
 
 from gcb.commands.arguments import model_path
 from gcb.folders import APP_ROOT
-from gcb.ui import settings, shelf
+from gcb.ui import saved_models, settings
 
 
 def run(options: Namespace) -> None:
     if options.model is not None:
         path = model_path(options.model).absolute()
-        shelf.open_model(path)  # a bad file stops here, and a good one is ready for the browser
+        saved_models.load_shared(
+            path
+        )  # a bad file stops here, and a good one is ready for the browser
         os.environ[settings.MODEL_VARIABLE] = str(path)
     if writing := options.writing or ("off" if options.public_host else None):
         os.environ[settings.WRITING_VARIABLE] = writing

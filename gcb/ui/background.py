@@ -33,10 +33,12 @@ _lock = threading.Lock()
 
 
 def find(key: Hashable) -> Job | None:
+    """The job under this key, unless it has finished or was never started."""
     return _jobs.get(key)
 
 
 def start(key: Hashable, work: Work) -> Job:
+    """Queue the work, unless a job with this key exists already."""
     with _lock:
         if key not in _jobs:
             _jobs[key] = Job()
@@ -45,6 +47,7 @@ def start(key: Hashable, work: Work) -> Job:
 
 
 def forget_failures() -> None:
+    """Let failed jobs be started again."""
     with _lock:
         for key in [key for key, job in _jobs.items() if job.error]:
             del _jobs[key]

@@ -11,7 +11,7 @@ from gcb.explain.explanation import Explanation
 from gcb.explain.overview import select
 from gcb.explain.scenario import Scenario
 from gcb.graph.graph import Rows
-from gcb.ui.desk import Desk
+from gcb.ui.open_model import OpenModel
 from gcb.ui.shell import address
 from gcb.views.explanation_view import ExplanationView
 
@@ -20,7 +20,9 @@ _LONGEST_IN_ADDRESS = 6000  # bytes of typed text; servers refuse much longer ad
 
 
 @dataclass(frozen=True)
-class Place:
+class ViewAddress:
+    """What a link to Explore holds: a scenario, the selected concept and the rival class."""
+
     scenario: Scenario
     concept: str | None = None
     rival: str | None = None
@@ -58,43 +60,45 @@ class Place:
         query = {key: [value] for key, value in single.items() if value is not None}
         return query | {key: list(values) for key, values in several.items() if values}
 
-    def within(self, desk: Desk) -> Self:
+    def within(self, opened: OpenModel) -> Self:
         """Without the concepts and classes that the model lacks, as after an edit."""
-        concepts, scenario = desk.model.concepts, self.scenario
+        concepts, scenario = opened.model.concepts, self.scenario
         off = tuple(name for name in scenario.off if name in concepts)
         held = tuple(pair for pair in scenario.activations if pair[0] in concepts)
         return type(self)(
             replace(scenario, off=off, activations=held),
             self.concept if self.concept in concepts else None,
-            self.rival if self.rival in desk.model.classes else None,
+            self.rival if self.rival in opened.model.classes else None,
         )
 
 
-class Explorer:
-    def __init__(self, desk: Desk, place: Place) -> None:
-        self.desk, self.place = desk, place.within(desk)
+class ExploreState:
+    """The node that one tab shows, and what is typed in its search box."""
+
+    def __init__(self, opened: OpenModel, place: ViewAddress) -> None:
+        self.opened, self.place = opened, place.within(opened)
         self.query = ""
-        self._written = self.place.to_query(desk.name)
+        self._written = self.place.to_query(opened.name)
 
     @classmethod
-    def resume(cls, desk: Desk) -> Self:
+    def resume(cls, opened: OpenModel) -> Self:
         """From the address if it was changed from outside, or else where the visitor was."""
         asked = address()
         place, written = st.session_state.get("explore", (None, None))
-        first = desk.model.cases[0].node if desk.model.cases else desk.model.graph.ids[0]
+        first = opened.model.cases[0].node if opened.model.cases else opened.model.graph.ids[0]
         try:
             if asked != written and asked.keys() & {"node", "text"}:
-                place = Place.from_query(asked)
-            explorer = cls(desk, place or Place(Scenario(first)))
-            _ = explorer.view
+                place = ViewAddress.from_query(asked)
+            state = cls(opened, place or ViewAddress(Scenario(first)))
+            _ = state.view
         except GCBError as error:
             st.session_state.message = f"{error} Another node is shown instead."
-            return cls(desk, Place(Scenario(first)))
-        return explorer
+            return cls(opened, ViewAddress(Scenario(first)))
+        return state
 
     def remember(self) -> None:
         """A change of place is a step in the browser's history; arriving is not."""
-        query = self.place.to_query(self.desk.name)
+        query = self.place.to_query(self.opened.name)
         st.session_state.explore = self.place, query
         if query != self._written:
             st.query_params.from_dict(query)
@@ -102,7 +106,7 @@ class Explorer:
 
     @property
     def view(self) -> ExplanationView:
-        explanation = Explanation(self.desk.model.classifier, self.place.scenario)
+        explanation = Explanation(self.opened.model.classifier, self.place.scenario)
         return ExplanationView(explanation, self.place.concept, self.place.rival, live=True)
 
     @property
@@ -111,17 +115,17 @@ class Explorer:
         rows = self._selected()
         if not len(rows):
             return None
-        row = self.desk.model.graph.row_of.get(self.place.scenario.node or "", -1)
+        row = self.opened.model.graph.row_of.get(self.place.scenario.node or "", -1)
         return int(np.flatnonzero(rows == row).sum() + (row in rows)), len(rows)
 
     def on_go(self, node: str) -> None:
-        self._move(Place(Scenario(node)))
+        self._move(ViewAddress(Scenario(node)))
 
     def on_search(self, query: str) -> None:
         self.query = query.strip()
 
     def on_find(self, form: dict[str, str]) -> None:
-        if found := self.desk.model.search(form["query"], 1):
+        if found := self.opened.model.search(form["query"], 1):
             self.on_go(found[0])
         else:
             self.on_search(form["query"])
@@ -129,10 +133,10 @@ class Explorer:
     def on_step(self, direction: int) -> None:
         if (step := self.step) is not None:
             row = self._selected()[np.clip(step[0] - 1 + direction, 0, step[1] - 1)]
-            self.on_go(self.desk.model.graph.ids[row])
+            self.on_go(self.opened.model.graph.ids[row])
 
     def on_stop_stepping(self) -> None:
-        self.desk.visitor.selections.pop(self.desk.name, None)
+        self.opened.visitor.selections.pop(self.opened.name, None)
 
     def on_select(self, concept: str) -> None:
         self._move(replace(self.place, concept=None if concept == self.place.concept else concept))
@@ -166,15 +170,15 @@ class Explorer:
     def on_new_node(self, form: dict[str, str]) -> None:
         if not form["text"].strip():
             raise GraphError("A new node needs some text.")
-        known, links = self.desk.model.graph.row_of, []
+        known, links = self.opened.model.graph.row_of, []
         for line in map(str.strip, form["links"].splitlines()):
             # An id may hold a comma; any other comma separates ids.
             links += [line] if line in known else [node.strip() for node in line.split(",")]
         scenario = Scenario(None, text=self._typed(form["text"]), links=tuple(filter(None, links)))
-        self._move(Place(scenario))
+        self._move(ViewAddress(scenario))
 
     def on_save(self, form: dict[str, str]) -> None:
-        self.desk.save_as(form["name"])
+        self.opened.save_as(form["name"])
         st.rerun()
 
     @staticmethod
@@ -184,7 +188,7 @@ class Explorer:
         return text
 
     def _selected(self) -> Rows:
-        model, selection = self.desk.model, self.desk.visitor.selections.get(self.desk.name)
+        model, selection = self.opened.model, self.opened.visitor.selections.get(self.opened.name)
         if selection is None or selection.concept not in (None, *model.concepts):
             return np.empty(0, np.int64)
         return select(model.classifier, selection)
@@ -192,9 +196,9 @@ class Explorer:
     def _change(self, scenario: Scenario) -> None:
         self._move(replace(self.place, scenario=scenario))
 
-    def _move(self, place: Place) -> None:
-        place = place.within(self.desk)
-        Explanation(self.desk.model.classifier, place.scenario)  # refuses before it can stick
+    def _move(self, place: ViewAddress) -> None:
+        place = place.within(self.opened)
+        Explanation(self.opened.model.classifier, place.scenario)  # refuses before it can stick
         self.place, self.query = place, ""
 
 

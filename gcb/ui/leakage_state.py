@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from gcb.experiments.leakage import SEEDS, kept_leakage
 from gcb.experiments.leakage_curves import Leakage
 from gcb.ui import background
-from gcb.ui.desk import Desk
+from gcb.ui.open_model import OpenModel
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownCurves:
+    """One recipe's curves so far; `stale` ones belong to the model before its latest edits."""
+
     curves: Leakage
     job: background.Job | None = None
     stale: bool = False
@@ -20,18 +22,20 @@ class Shown:
 
 
 @dataclass
-class Checker:
-    desk: Desk
+class LeakageState:
+    """Whether one tab compares recipes, and whether it has asked for slow work."""
+
+    opened: OpenModel
     comparing: bool = False
     asked: bool = False
 
     @property
     def recipes(self) -> tuple[str, str]:
         """The model's own recipe, and the other."""
-        is_paper = self.desk.model.classifier.bottleneck.recipe.name == "paper"
+        is_paper = self.opened.model.classifier.bottleneck.recipe.name == "paper"
         return ("paper", "default") if is_paper else ("default", "paper")
 
-    def shown(self) -> list[Shown]:
+    def shown(self) -> list[ShownCurves]:
         return [self._of(recipe) for recipe in self.recipes[: 1 + self.comparing]]
 
     def on_compare(self) -> None:
@@ -43,20 +47,20 @@ class Checker:
     def on_retry(self) -> None:
         background.forget_failures()
 
-    def _of(self, recipe: str) -> Shown:
-        model = self.desk.saved  # curves are test scores, which must not steer editing
+    def _of(self, recipe: str) -> ShownCurves:
+        model = self.opened.saved  # curves are test scores, which must not steer editing
         key = (model.classifier.fingerprint, recipe)
         job = background.find(key)
         if (curves := kept_leakage(*key).read()) is not None:
-            return Shown(curves, stale=self.desk.is_draft)
+            return ShownCurves(curves, stale=self.opened.is_draft)
         if job is None and not self.asked:
             for edit in reversed(model.history):
                 if (curves := kept_leakage(edit.parent, recipe).read()) is not None:
-                    return Shown(curves, stale=True)
+                    return ShownCurves(curves, stale=True)
         if self.asked or len(model.graph) < background.LARGE_GRAPH:
             job = background.start(key, lambda: model.growing_leakage(recipe))
-        return Shown(
+        return ShownCurves(
             (job and job.latest) or Leakage(recipe, len(model.concepts), SEEDS),
             job,
-            self.desk.is_draft,
+            self.opened.is_draft,
         )

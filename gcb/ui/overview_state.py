@@ -9,8 +9,8 @@ from gcb.experiments.black_boxes import BlackBoxScore, kept_black_boxes
 from gcb.explain.overview import PARTS, Selection, select
 from gcb.graph.graph import Part, Rows
 from gcb.ui import background
-from gcb.ui.concepts_state import Editor
-from gcb.ui.desk import Desk
+from gcb.ui.concepts_state import ConceptsState
+from gcb.ui.open_model import OpenModel
 from gcb.ui.shell import open_page
 
 PAGE_SIZE = 12
@@ -21,21 +21,23 @@ _SPLITS = {name: (name,) for name in PARTS} | {
 
 
 @dataclass
-class Surveyor:
-    desk: Desk
+class OverviewState:
+    """The nodes that one tab has selected, and the page of them that it shows."""
+
+    opened: OpenModel
     selection: Selection
     start: int = 0
     asked_to_compare: bool = False
     cell: str | None = None  # the last one clicked
 
     @classmethod
-    def resume(cls, desk: Desk) -> Self:
-        surveyor: Self = st.session_state.setdefault("overview", cls(desk, _first_selection(desk)))
-        surveyor.desk = desk
-        if surveyor.selection.concept not in desk.model.concepts:
-            surveyor.selection = replace(surveyor.selection, concept=None)
-        surveyor.start, surveyor.cell = 0, None
-        return surveyor
+    def resume(cls, opened: OpenModel) -> Self:
+        state: Self = st.session_state.setdefault("overview", cls(opened, _first_selection(opened)))
+        state.opened = opened
+        if state.selection.concept not in opened.model.concepts:
+            state.selection = replace(state.selection, concept=None)
+        state.start, state.cell = 0, None
+        return state
 
     @property
     def split(self) -> str:
@@ -43,16 +45,16 @@ class Surveyor:
 
     @property
     def rows(self) -> Rows:
-        return select(self.desk.model.classifier, self.selection)
+        return select(self.opened.model.classifier, self.selection)
 
     @property
     def shown_parts(self) -> list[Part]:
         """Test scores must not steer editing."""
-        scores = self.desk.model.classifier.scores
-        return [part for part in scores if part != Part.TEST or not self.desk.is_draft]
+        scores = self.opened.model.classifier.scores
+        return [part for part in scores if part != Part.TEST or not self.opened.is_draft]
 
     def black_boxes(self) -> tuple[list[BlackBoxScore], background.Job | None]:
-        model = self.desk.model
+        model = self.opened.model
         key = (model.classifier.placed.fingerprint, "black boxes")
         job, scores = background.find(key), kept_black_boxes(model.classifier.placed).read()
         if scores is not None or not model.scores:
@@ -80,19 +82,19 @@ class Surveyor:
         self.cell = f"{label} {prediction}"
 
     def on_clear(self) -> None:
-        self._select(replace(_first_selection(self.desk), misclassified=False))
+        self._select(replace(_first_selection(self.opened), misclassified=False))
 
     def on_turn(self, direction: int) -> None:
         if 0 <= (start := self.start + direction * PAGE_SIZE) < len(self.rows):
             self.start = start
 
     def on_go(self, node: str) -> None:
-        self.desk.visitor.selections[self.desk.name] = self.selection
-        open_page("Explore", {"model": self.desk.name, "node": node})
+        self.opened.visitor.selections[self.opened.name] = self.selection
+        open_page("Explore", {"model": self.opened.name, "node": node})
 
     def on_concept(self, concept: str) -> None:
-        Editor.resume(self.desk).on_show(concept)
-        open_page("Concepts", {"model": self.desk.name})
+        ConceptsState.resume(self.opened).on_show(concept)
+        open_page("Concepts", {"model": self.opened.name})
 
     def on_compare(self) -> None:
         self.asked_to_compare = True
@@ -101,12 +103,12 @@ class Surveyor:
         background.forget_failures()
 
     def _select(self, selection: Selection) -> None:
-        select(self.desk.model.classifier, selection)  # refuses unknown names before they stick
+        select(self.opened.model.classifier, selection)  # refuses unknown names before they stick
         self.selection, self.start = selection, 0
 
 
-def _first_selection(desk: Desk) -> Selection:
-    has_validation = "validation" in desk.model.scores
+def _first_selection(opened: OpenModel) -> Selection:
+    has_validation = "validation" in opened.model.scores
     return Selection(
         _SPLITS["validation" if has_validation else "all but test"], misclassified=True
     )

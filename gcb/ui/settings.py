@@ -11,6 +11,7 @@ WRITING_VARIABLE = "GCB_WRITING"  # "on" or "off"; unset, it follows the address
 
 
 def is_loopback(address: str | None) -> bool:
+    """Whether only this machine can reach the address."""
     try:
         return address == "localhost" or ip_address(address or "").is_loopback
     except ValueError:
@@ -25,5 +26,6 @@ def may_write() -> bool:
 
 
 def given_model() -> Path | None:
+    """The model file named on the command line."""
     path = os.environ.get(MODEL_VARIABLE)
     return Path(path) if path else None

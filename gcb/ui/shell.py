@@ -8,8 +8,8 @@ from functools import partial
 import streamlit as st
 
 from gcb.folders import ASSETS
-from gcb.ui import shelf
-from gcb.ui.desk import Desk, switch_model
+from gcb.ui import saved_models
+from gcb.ui.open_model import OpenModel, switch_model
 from gcb.ui.surface import guarded, notice
 from gcb.ui.visitors import Visitor, current_visitor, set_cookie
 from gcb.ui.welcome import welcome
@@ -26,12 +26,15 @@ _COMPLETE_ADDRESS = """export default ({data}) => {
 
 @dataclass(frozen=True)
 class Page:
+    """An entry of the navigation."""
+
     title: str  # in lower case, also its address and the name of its file
     icon: str
-    render: Callable[[Desk], None]
+    render: Callable[[OpenModel], None]
 
 
 def run(pages: list[Page]) -> None:
+    """Draw the frame, and in it the page that the address names."""
     st.set_page_config(layout="wide", page_icon=str(ASSETS / "icon.svg"))
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(f"<style>{asset('gcb.css')}{asset('app.css')}</style>")
@@ -39,7 +42,7 @@ def run(pages: list[Page]) -> None:
 
     entries = st.session_state.pages = {
         page.title: st.Page(
-            partial(_with_desk, page, visitor),
+            partial(_with_model, page, visitor),
             title=page.title,
             icon=f":material/{page.icon}:",
             url_path="home" if page is pages[0] else page.title.lower(),
@@ -62,6 +65,7 @@ def run(pages: list[Page]) -> None:
 
 
 def address() -> dict[str, list[str]]:
+    """The query of the browser's address."""
     return {key: st.query_params.get_all(key) for key in st.query_params}
 
 
@@ -73,11 +77,12 @@ def complete_address(query: Mapping[str, list[str]], key: str = "address") -> No
 
 
 def open_page(title: str, query: Mapping[str, str | list[str]]) -> None:
+    """Leave this page for another; nothing after the call runs."""
     st.switch_page(st.session_state.pages[title], query_params=dict(query))
 
 
-def _with_desk(page: Page, visitor: Visitor) -> None:
-    paths = shelf.paths()
+def _with_model(page: Page, visitor: Visitor) -> None:
+    paths = saved_models.paths()
     if not paths:
         welcome()
         return
@@ -110,6 +115,6 @@ def _with_desk(page: Page, visitor: Visitor) -> None:
             width=240,
         )
     with st.spinner("Opening the model"):
-        desk = Desk(visitor, name, shelf.open_model(paths[name]))
-        _ = desk.model.cases
-    page.render(desk)
+        opened = OpenModel(visitor, name, saved_models.load_shared(paths[name]))
+        _ = opened.model.cases
+    page.render(opened)

@@ -16,7 +16,7 @@ import streamlit as st
 from streamlit.components.v1 import declare_component
 
 from gcb.errors import GCBError
-from gcb.ui.desk import Desk
+from gcb.ui.open_model import OpenModel
 from gcb.views.templates import asset, macros
 
 UNEXPECTED = "Something went wrong here, and the server's log has the details. Your edits are safe."
@@ -32,6 +32,7 @@ def show(html: object) -> None:
 
 
 def notice(text: str, kind: str = "info") -> None:
+    """Show plain text in a box; `kind` is info, warning or error."""
     show(macros("parts").notice(text, kind))
 
 
@@ -40,6 +41,7 @@ def _menus(flags: re.Match[str]) -> str:
 
 
 def sentence_for(error: Exception) -> str:
+    """What a visitor is told about an error. An unexpected one goes to the log."""
     if isinstance(error, GCBError):
         return _FLAGS.sub(_menus, str(error))
     _log.error("Unexpected error", exc_info=error)
@@ -66,8 +68,8 @@ def _component() -> tuple[Callable[..., object], str]:
 class Surface:
     """`handle` the visitor's actions, then `draw`."""
 
-    def __init__(self, name: str, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, name: str, opened: OpenModel) -> None:
+        self._opened = opened
         self._key = f"surface_{name}"
         self._error: str | None = None
         self._done: list[str] = []
@@ -102,7 +104,7 @@ class Surface:
         if message:
             kind = "error" if self._error else "info"
             slots = {**slots, "toast": macros("parts").notice(message, kind)}
-        slots = {**slots, "draft": macros("parts").draft(self._desk.unsaved_edits)}
+        slots = {**slots, "draft": macros("parts").draft(self._opened.unsaved_edits)}
         data = {
             "frame": str(macros("parts").surface(frame)),
             "slots": {name: str(html) for name, html in slots.items()},

@@ -21,6 +21,8 @@ _MOST_VISITORS = 2000
 
 @dataclass
 class Visitor:
+    """One browser, in all its tabs."""
+
     model: str | None = None  # the name of the one last opened
     drafts: dict[str, Model] = field(default_factory=dict)
     selections: dict[str, Selection] = field(default_factory=dict)  # being stepped through
@@ -32,6 +34,7 @@ _lock = threading.Lock()
 
 
 def current_visitor() -> Visitor:
+    """The visitor whose page is being drawn."""
     if "token" not in st.session_state:
         sent = str(st.context.cookies.get(_COOKIE, ""))
         is_ours = re.fullmatch("[0-9a-f]{32}", sent)
@@ -47,5 +50,6 @@ def current_visitor() -> Visitor:
 
 
 def set_cookie() -> None:
+    """Give the browser its token, or renew it."""
     setter = st.components.v2.component("gcb_cookie", js=_SET_COOKIE)
     setter(key="cookie", data=f"{_COOKIE}={st.session_state.token}")

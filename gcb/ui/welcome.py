@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gcb.ui import shelf
+from gcb.ui import saved_models
 from gcb.ui.surface import notice, show
 from gcb.ui.training_jobs import TrainingJob
 from gcb.ui.training_request import GraphInput, TrainingRequest
@@ -11,10 +11,13 @@ from gcb.views.templates import macros
 
 @st.cache_resource(show_spinner=False)
 def _demo_job() -> TrainingJob:
-    return TrainingJob(TrainingRequest(GraphInput(shelf.DEMO), shelf.free_path(shelf.DEMO)))
+    return TrainingJob(
+        TrainingRequest(GraphInput(saved_models.DEMO), saved_models.free_path(saved_models.DEMO))
+    )
 
 
 def welcome() -> None:
+    """Stand in for every page while there is no model."""
     with st.container(key="form"):
         st.title("Welcome to GCB", anchor=False)
         st.write(
@@ -26,7 +29,7 @@ def welcome() -> None:
 
 @st.fragment(run_every=0.5)
 def _progress() -> None:
-    if shelf.paths():
+    if saved_models.paths():
         _demo_job.clear()
         st.rerun()
     job = _demo_job()

@@ -9,7 +9,7 @@ import gcb
 from benchmarks import GCB
 from benchmarks.serving import serving
 from gcb.errors import ModelError
-from gcb.ui import settings, shelf
+from gcb.ui import saved_models, settings
 from tests.concepts.fake_llm import KEY, fake_llm
 from tests.samples import write_graph
 from tests.ui.actions import button, go_to
@@ -144,10 +144,10 @@ def test_only_loopback_is_writable_by_default(monkeypatch, model, address, writa
     assert settings.may_write() == writable
     if not writable:
         with pytest.raises(ModelError, match="read-only"):
-            shelf.save(model, "refused")
+            saved_models.save(model, "refused")
 
 
 @pytest.mark.parametrize("name", ["../up", "a/b", "a\\b", "", ".hidden", "nul", "x.gcb", "c:d"])
 def test_a_name_is_never_a_path(name):
     with pytest.raises(ModelError, match="cannot be a model's name"):
-        shelf.free_path(name)
+        saved_models.free_path(name)

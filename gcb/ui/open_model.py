@@ -5,18 +5,21 @@ from dataclasses import dataclass
 import streamlit as st
 
 from gcb.model import Model
-from gcb.ui import settings, shelf
+from gcb.ui import saved_models, settings
 from gcb.ui.visitors import Visitor
 
 
 @dataclass(frozen=True)
-class Desk:
+class OpenModel:
+    """A saved model as one visitor sees it. Every page is given one."""
+
     visitor: Visitor
     name: str
     saved: Model
 
     @property
     def model(self) -> Model:
+        """What the pages show: the saved model with the visitor's edits."""
         draft = self.visitor.drafts.get(self.name, self.saved)
         # Once all is undone, a file that was replaced meanwhile takes over.
         is_outdated = draft.classifier.placed is not self.saved.classifier.placed
@@ -36,7 +39,7 @@ class Desk:
 
     @property
     def suggested_name(self) -> str:
-        return shelf.free_name(f"{self.name} edited")
+        return saved_models.free_name(f"{self.name} edited")
 
     def keep(self, edited: Model) -> None:
         self.visitor.drafts[self.name] = edited
@@ -47,13 +50,14 @@ class Desk:
             self.keep(self.model.undo())
 
     def save_as(self, name: str) -> None:
-        saved_name = shelf.save(self.model, name)
+        saved_name = saved_models.save(self.model, name)
         self.visitor.drafts.pop(self.name, None)
         st.session_state.message = f"Saved as “{saved_name}”, which is now open."
         switch_model(saved_name, keep_view=True)
 
 
 def switch_model(name: str, *, keep_view: bool = False) -> None:
+    """Open another saved model; `keep_view` stays on the same node and interventions."""
     st.session_state.pop("overview", None)
     st.session_state.pop("concepts", None)
     if not keep_view:

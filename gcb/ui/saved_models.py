@@ -31,7 +31,8 @@ def paths() -> dict[str, Path]:
     return found
 
 
-def open_model(path: Path) -> Model:
+def load_shared(path: Path) -> Model:
+    """The model in this file, read again only when the file has changed."""
     stamp = path.stat().st_mtime_ns if path.is_file() else 0
     with _opening:
         return _open(path, stamp)
@@ -66,6 +67,7 @@ def free_path(name: str) -> Path:
 
 
 def free_name(wish: str) -> str:
+    """A valid name like `wish` that no saved model has."""
     stem = re.sub(r"[^\w -]+", " ", wish.replace(".gcb", ""))[:70].strip(" -") or "model"
     names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
     folder = home_folder("models")
@@ -75,6 +77,7 @@ def free_name(wish: str) -> str:
 
 
 def save(model: Model, name: str) -> str:
+    """Save under a name that is still free, and return that name."""
     _require_writing()
     with _writing:
         path = free_path(name)
@@ -83,7 +86,7 @@ def save(model: Model, name: str) -> str:
 
 
 def receive(upload: BinaryIO, wish: str) -> str:
-    """Shelve an uploaded model under a free name, once it has proved to open."""
+    """Keep an uploaded model under a free name, once it has proved to open."""
     _require_writing()
     with _writing:
         path = free_path(free_name(wish))
