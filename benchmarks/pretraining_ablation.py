@@ -19,7 +19,7 @@ from gcb.concepts.phrases import Phrases
 from gcb.experiments.protocols import make_trial
 from gcb.explain.measures import keyword_alignment
 from gcb.graph.graph import Graph, Part
-from gcb.graph.reading import read_graph
+from gcb.readers.reading import read_graph
 from gcb.text.encoder import TextEncoder
 
 TRIALS = (("cora", "regular"), ("citeseer", "regular"), ("cora", "perturb:0.3"))

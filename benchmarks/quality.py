@@ -24,8 +24,8 @@ from gcb.experiments.protocols import Trial, make_trial
 from gcb.explain.keywords import alignment_with_keywords
 from gcb.explain.measures import measure, stability
 from gcb.graph.graph import Graph, Rows
-from gcb.graph.reading import read_graph
 from gcb.graph.splits import ready_to_train
+from gcb.readers.reading import read_graph
 from gcb.text.encoder import TextEncoder
 from gcb.text.mining import mine_phrases
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from gcb.bottleneck.pretrain import pretrain
 from gcb.bottleneck.pretrained import shipped_path
 from gcb.encoders.registry import encoder_kinds
-from gcb.graph.reading import read_graph
+from gcb.readers.reading import read_graph
 from gcb.text.encoder import TextEncoder
 
 SOURCES = ("wikispeedia", "goodreads")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.timing import DATA
 from gcb.graph.graph import undirected
-from gcb.graph.reading import read_graph
+from gcb.readers.reading import read_graph
 
 _CLASSES, _EDGES_PER_NODE, _HOMOPHILY, _HUB_SHARE, _MOST_WORDS = 12, 10, 0.65, 0.05, 16
 

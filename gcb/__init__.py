@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from gcb.errors import GCBError
     from gcb.experiments.evaluation import evaluate
     from gcb.explain.overview import Selection
-    from gcb.graph.columns import Columns
     from gcb.graph.graph import Graph
-    from gcb.graph.reading import read_graph
     from gcb.model import Model, load
+    from gcb.readers.columns import Columns
+    from gcb.readers.reading import read_graph
     from gcb.training import train
     from gcb.views.notebook import Explanation
 
@@ -26,7 +26,7 @@ __all__ = [
 
 # Imported at first use, so that `gcb --help` does not wait for torch.
 _HOMES = {
-    "Columns": "graph.columns",
+    "Columns": "readers.columns",
     "Explanation": "views.notebook",
     "GCBError": "errors",
     "Graph": "graph.graph",
@@ -34,7 +34,7 @@ _HOMES = {
     "Selection": "explain.overview",
     "evaluate": "experiments.evaluation",
     "load": "model",
-    "read_graph": "graph.reading",
+    "read_graph": "readers.reading",
     "train": "training",
 }
 

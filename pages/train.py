@@ -9,8 +9,8 @@ from gcb.bottleneck.recipes import RECIPES
 from gcb.concepts.sources import Listed
 from gcb.graph.checks import require_trainable
 from gcb.graph.graph import Graph
-from gcb.graph.reading import NAMED_GRAPHS
 from gcb.graph.splits import ready_to_train, training_view
+from gcb.readers.reading import NAMED_GRAPHS
 from gcb.training import MAX_CONCEPTS
 from gcb.ui import saved_models
 from gcb.ui.graph_form import name_classes, read_and_report, upload_graph

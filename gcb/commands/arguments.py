@@ -8,9 +8,9 @@ from gcb import progress
 from gcb.atomic import replacing
 from gcb.errors import GCBError
 from gcb.folders import home_folder
-from gcb.graph.columns import Columns
 from gcb.graph.graph import Graph
-from gcb.graph.reading import read_graph
+from gcb.readers.columns import Columns
+from gcb.readers.reading import read_graph
 
 
 def graph_from(options: Namespace, source: str) -> Graph:

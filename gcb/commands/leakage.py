@@ -6,8 +6,8 @@ from gcb.commands.arguments import graph_from, model_path
 from gcb.experiments.leakage import LeakageCheck
 from gcb.experiments.leakage_curves import CONTROLS, SETTINGS, Leakage
 from gcb.graph.checks import require_trainable
-from gcb.graph.reading import NAMED_GRAPHS
 from gcb.model import load
+from gcb.readers.reading import NAMED_GRAPHS
 from gcb.storage import is_model_file
 from gcb.text.choice import text_encoder_for
 

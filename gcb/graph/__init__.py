@@ -1,1 +1,1 @@
-"""The Graph value, its readers, named data sets, splits and ego-nets."""
+"""The Graph value, with its splits, ego-nets and search. It knows no files."""

@@ -4,8 +4,8 @@ import numpy as np
 
 from gcb.errors import GraphError
 from gcb.graph import limits
-from gcb.graph.columns import counted, listed
 from gcb.graph.graph import UNLABELLED, Graph, Part
+from gcb.wording import counted, listed
 
 _ENOUGH_TO_TELL = 20  # labelled nodes; fewer may all differ just because they are few
 

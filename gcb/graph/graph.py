@@ -13,12 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
 from gcb.errors import GraphError
-from gcb.graph.columns import Columns
 
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
     from torch_geometric.data import Data
+
+    from gcb.readers.columns import Columns
 
 Rows = NDArray[np.int64]
 UNLABELLED = -1
@@ -82,45 +83,42 @@ class Graph:
         nodes: "pd.DataFrame",
         edges: "pd.DataFrame | None" = None,
         *,
-        columns: Columns | None = None,
+        columns: "Columns | None" = None,
         class_names: Mapping[str, str] | None = None,
         name: str = "graph",
     ) -> "Graph":
         """From pandas tables, read like files. Without an id column, the index holds the ids."""
-        from gcb.graph.assembly import assemble
-        from gcb.graph.formats.records import frame_tables
+        from gcb.readers import objects
 
-        return assemble(frame_tables(nodes, edges), name, columns, class_names)
+        return objects.from_frames(nodes, edges, name, columns, class_names)
 
     @classmethod
     def from_networkx(
         cls,
         network: "nx.Graph",
         *,
-        columns: Columns | None = None,
+        columns: "Columns | None" = None,
         class_names: Mapping[str, str] | None = None,
         name: str = "graph",
     ) -> "Graph":
         """From a networkx graph, whose node attributes are read like a table's columns."""
-        from gcb.graph.assembly import assemble
-        from gcb.graph.formats.networks import network_tables
+        from gcb.readers import objects
 
-        return assemble(network_tables(network, name), name, columns, class_names)
+        return objects.from_networkx(network, name, columns, class_names)
 
     @classmethod
     def from_pyg(
         cls,
         data: "Data",
         *,
-        columns: Columns | None = None,
+        columns: "Columns | None" = None,
         class_names: Mapping[str, str] | None = None,
         name: str = "graph",
     ) -> "Graph":
         """From a PyG `Data` with `raw_texts`; `y`, `edge_index` and masks are read if present."""
-        from gcb.graph.assembly import assemble
-        from gcb.graph.formats.pyg import pyg_tables
+        from gcb.readers import objects
 
-        return assemble(pyg_tables(data, name), name, columns, class_names)
+        return objects.from_pyg(data, name, columns, class_names)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -9,9 +9,9 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from gcb.folders import home_folder
-from gcb.graph.columns import Columns
 from gcb.graph.graph import Graph
-from gcb.graph.reading import Preview, preview
+from gcb.readers.columns import Columns
+from gcb.readers.reading import Preview, preview
 from gcb.ui.surface import show
 from gcb.ui.training_request import GraphInput
 from gcb.views.templates import macros

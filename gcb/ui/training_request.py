@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from gcb.graph.columns import Columns
 from gcb.graph.graph import Graph
-from gcb.graph.reading import read_graph
+from gcb.readers.columns import Columns
+from gcb.readers.reading import read_graph
 
 
 @dataclass(frozen=True)

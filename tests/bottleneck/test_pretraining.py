@@ -22,8 +22,8 @@ from gcb.encoders.registry import frozen, new_encoder
 from gcb.errors import ConceptError, EncoderError, GraphError
 from gcb.graph.graph import Part, undirected
 from gcb.graph.instances import Instance
-from gcb.graph.reading import read_graph
 from gcb.graph.splits import ready_to_train, training_view
+from gcb.readers.reading import read_graph
 from gcb.text.encoder import MULTILINGUAL
 from tests.samples import TOPICS
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gcb.graph.reading import read_graph
+from gcb.readers.reading import read_graph
 from gcb.text.language import by_language, needs_multilingual
 from tests import languages
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gcb.graph.reading import read_graph
+from gcb.readers.reading import read_graph
 from gcb.text.mining import mine_phrases
 from tests import languages
 from tests.samples import TOPICS, topic_graph

@@ -10,7 +10,7 @@ import pandas as pd
 import scipy
 
 from gcb.graph.graph import undirected
-from gcb.graph.table import Tables, table_of
+from gcb.readers.table import Tables, table_of
 
 SUBJECTS = {
     "Fourier transforms": ["fft"],

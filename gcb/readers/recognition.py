@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from gcb.errors import GraphError
-from gcb.graph.columns import EDGE_ROLES, NODE_ROLES, Columns, candidates, listed, name_key
-from gcb.graph.links import is_headerless
-from gcb.graph.table import Table, Tables
+from gcb.readers.columns import EDGE_ROLES, NODE_ROLES, Columns, candidates, name_key
+from gcb.readers.links import is_headerless
+from gcb.readers.table import Table, Tables
+from gcb.wording import listed
 
 _ENOUGH_TO_TELL = 20  # rows; in fewer, values may differ or repeat by chance
 

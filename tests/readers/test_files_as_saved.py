@@ -9,9 +9,9 @@ import pytest
 
 from gcb.errors import GraphError
 from gcb.graph import limits
-from gcb.graph.columns import Columns
-from gcb.graph.reading import preview, read_graph
-from tests.graph.contents import links_of, nodes_of, pairs, report_of, saved
+from gcb.readers.columns import Columns
+from gcb.readers.reading import preview, read_graph
+from tests.readers.contents import links_of, nodes_of, pairs, report_of, saved
 
 NODES = 'id,text,label\n007,"Café, ""noir""",Food\n12,Stars,Space\nNA,Bread,Food\n'
 EDGES = "source,target\n007,12\n12,NA\n"

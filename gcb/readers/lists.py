@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pandas as pd
 
-from gcb.graph.table import NO_VALUE, cell_text
+from gcb.readers.table import NO_VALUE, cell_text
 
 _SEPARATORS = ";|\n,"
 _QUOTED_ITEMS = re.compile(r"""\[\s*(['"]).*\1\s*\]""", re.DOTALL)

@@ -9,10 +9,10 @@ import torch
 from torch_geometric.data import Data, HeteroData, InMemoryDataset
 
 from gcb.errors import GraphError
-from gcb.graph.columns import Columns
 from gcb.graph.graph import Graph
-from gcb.graph.reading import read_graph
-from tests.graph.contents import links_of, nodes_of, pairs, parts_of, report_of, saved
+from gcb.readers.columns import Columns
+from gcb.readers.reading import read_graph
+from tests.readers.contents import links_of, nodes_of, pairs, parts_of, report_of, saved
 
 GRAPHML = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 <key id="t" for="node" attr.name="Abstract" attr.type="string"/>

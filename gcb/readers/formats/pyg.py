@@ -13,9 +13,9 @@ import torch
 from numpy.typing import NDArray
 
 from gcb.errors import GraphError
-from gcb.graph.columns import listed
-from gcb.graph.formats.files import opening
-from gcb.graph.table import Tables, cell_text, table_of
+from gcb.readers.formats.files import opening
+from gcb.readers.table import Tables, cell_text, table_of
+from gcb.wording import listed
 
 _TEXTS = ("raw_texts", "raw_text", "texts", "text")
 _IDS = ("ids", "id", "node_ids", "node_id")

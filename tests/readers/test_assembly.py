@@ -7,9 +7,9 @@ import pytest
 from gcb.errors import GraphError
 from gcb.graph import limits
 from gcb.graph.checks import require_trainable
-from gcb.graph.columns import Columns
 from gcb.graph.graph import Graph
-from tests.graph.contents import links_of, nodes_of, pairs, parts_of, report_of
+from gcb.readers.columns import Columns
+from tests.readers.contents import links_of, nodes_of, pairs, parts_of, report_of
 
 
 def built(edges=None, columns=None, class_names=None, **cells):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gcb.graph.columns import counted, listed
 from gcb.graph.graph import UNLABELLED, Graph, Part
+from gcb.wording import counted, listed
 
 _FEW_EXAMPLES = 3  # fewer cannot be divided into training, validation and test
 

@@ -9,15 +9,16 @@ import pyarrow as pa
 
 from gcb.errors import GraphError
 from gcb.graph import limits
-from gcb.graph.columns import NODE_ROLES, Columns, counted, listed
 from gcb.graph.graph import Graph, undirected
-from gcb.graph.ids import node_ids, without_point_zero
-from gcb.graph.labels import mask_columns, read_labels, read_split, spelling_key
-from gcb.graph.links import Links, ends_in_column, ends_in_table, resolve
-from gcb.graph.lists import keywords_in
-from gcb.graph.recognition import Roles, recognise
-from gcb.graph.report import findings, overview
-from gcb.graph.table import BATCH_ROWS, NO_VALUE, Table, Tables
+from gcb.readers.columns import NODE_ROLES, Columns
+from gcb.readers.ids import node_ids, without_point_zero
+from gcb.readers.labels import mask_columns, read_labels, read_split, spelling_key
+from gcb.readers.links import Links, ends_in_column, ends_in_table, resolve
+from gcb.readers.lists import keywords_in
+from gcb.readers.recognition import Roles, recognise
+from gcb.readers.report import findings, overview
+from gcb.readers.table import BATCH_ROWS, NO_VALUE, Table, Tables
+from gcb.wording import counted, listed
 
 _TOTALS = ("total", "total:", "totals", "grandtotal")
 

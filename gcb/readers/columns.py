@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
 from gcb.errors import GraphError
+from gcb.wording import listed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,15 +102,3 @@ def _asked_for(wanted: str, names: Sequence[str], role: str, table: str) -> list
         f"{table} has no column {wanted!r} to read the {role} from; its columns are "
         f"{listed(names, 30)}."
     )
-
-
-def listed(values: Iterable[str], most: int = 3) -> str:
-    """Values for a message: quoted, shortened, and only the first few."""
-    shown = [repr(value if len(value) <= 40 else value[:40] + "…") for value in values]
-    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
-    return ", ".join(shown[:most]) + more
-
-
-def counted(number: int, noun: str) -> str:
-    plural = "" if number == 1 else "es" if noun.endswith("s") else "s"
-    return f"{number:,} {noun}{plural}"

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from gcb.graph.formats.files import Options, Sheet, opening
-from gcb.graph.table import (
+from gcb.readers.formats.files import Options, Sheet, opening
+from gcb.readers.table import (
     HEADER_SEARCH_ROWS,
     Table,
     cell_text,

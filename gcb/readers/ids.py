@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from gcb.errors import GraphError
 from gcb.graph.graph import Rows
-from gcb.graph.table import Table, cell_text
+from gcb.readers.table import Table, cell_text
 
 UNKNOWN = -1
 _POINT_ZERO = r"^(-?\d+)[.,]00?$"  # three zeros may be a thousand

@@ -14,9 +14,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from gcb.errors import GraphError
-from gcb.graph.columns import counted
-from gcb.graph.formats.files import Options, opening
-from gcb.graph.table import (
+from gcb.readers.formats.files import Options, opening
+from gcb.readers.table import (
     BATCH_ROWS,
     HEADER_SEARCH_ROWS,
     Table,
@@ -25,6 +24,7 @@ from gcb.graph.table import (
     header_position,
     skipped_above,
 )
+from gcb.wording import counted
 
 _HEADER_LENGTH = 4_000  # characters of a line that are enough to tell a header
 _QUOTING = "Put quotes around a cell that holds a separator, a line break or a quote (doubled)."

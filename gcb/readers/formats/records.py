@@ -10,8 +10,8 @@ from pathlib import Path
 import pandas as pd
 
 from gcb.errors import GraphError
-from gcb.graph.formats.files import Options, opening, refuse_large
-from gcb.graph.table import Table, Tables, as_text, batches, table_of
+from gcb.readers.formats.files import Options, opening, refuse_large
+from gcb.readers.table import Table, Tables, as_text, batches, table_of
 
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*")
 

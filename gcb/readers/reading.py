@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gcb.errors import GraphError
-from gcb.graph.columns import Columns
 from gcb.graph.graph import Graph
+from gcb.readers.columns import Columns
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from gcb.graph.table import Tables
+    from gcb.readers.table import Tables
 
 NAMED_GRAPHS = ("demo", "cora", "citeseer")
 PREVIEW_ROWS = 20
@@ -46,7 +46,7 @@ def read_graph(
     """
     import pyarrow
 
-    from gcb.graph.assembly import assemble
+    from gcb.readers.assembly import assemble
 
     name, tables = _load(source, edges, columns or Columns(), encoding, None)
     graph = assemble(tables, name, columns, class_names)
@@ -59,7 +59,7 @@ def preview(
     source: str | Path, edges: str | Path | None = None, *, encoding: str | None = None
 ) -> Preview:
     """A first look, for confirming the columns. Missing or ambiguous ones are no error here."""
-    from gcb.graph.recognition import recognise
+    from gcb.readers.recognition import recognise
 
     _, tables = _load(source, edges, Columns(), encoding, _ROWS_TO_RECOGNISE)
     return Preview(
@@ -76,8 +76,8 @@ def _load(
     encoding: str | None,
     most: int | None,
 ) -> tuple[str, "Tables"]:
-    from gcb.graph.formats.files import Options
-    from gcb.graph.sources import read_edges, read_tables
+    from gcb.readers.formats.files import Options
+    from gcb.readers.sources import read_edges, read_tables
 
     try:
         options = Options(columns, codecs.lookup(encoding).name if encoding else None)
@@ -104,10 +104,10 @@ def _load(
 
 def _named_tables(name: str) -> "Tables":
     if name == "demo":
-        from gcb.graph.demo import demo_tables
+        from gcb.readers.demo import demo_tables
 
         return demo_tables()
-    from gcb.graph.named import citeseer_tables, cora_tables
+    from gcb.readers.named import citeseer_tables, cora_tables
 
     return cora_tables() if name == "cora" else citeseer_tables()
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from gcb.errors import GraphError
-from gcb.graph import named
 from gcb.graph.checks import require_trainable
-from gcb.graph.reading import read_graph
-from tests.graph.contents import links_of, nodes_of
+from gcb.readers import named
+from gcb.readers.reading import read_graph
+from tests.readers.contents import links_of, nodes_of
 
 DOWNLOADS = {
     "cora": [named.CORA_TEXTS, named.CORA_GRAPH],

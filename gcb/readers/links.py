@@ -9,11 +9,12 @@ import pyarrow.compute as pc
 
 from gcb.errors import GraphError
 from gcb.graph import limits
-from gcb.graph.columns import Columns, counted, known_names, listed
 from gcb.graph.graph import Rows, undirected
-from gcb.graph.ids import UNKNOWN, near_miss, refuse_rounded, rows_of, without_point_zero
-from gcb.graph.lists import id_splitter
-from gcb.graph.table import NO_VALUE, Table, as_text, batches
+from gcb.readers.columns import Columns, known_names
+from gcb.readers.ids import UNKNOWN, near_miss, refuse_rounded, rows_of, without_point_zero
+from gcb.readers.lists import id_splitter
+from gcb.readers.table import NO_VALUE, Table, as_text, batches
+from gcb.wording import counted, listed
 
 _THOUSANDS = r"\d{1,3}(,\d{3})+"
 

@@ -11,10 +11,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gcb.errors import GraphError
-from gcb.graph.columns import counted, listed, name_key
 from gcb.graph.graph import UNLABELLED, Part, Rows
-from gcb.graph.ids import without_point_zero
-from gcb.graph.table import NO_VALUE, Table
+from gcb.readers.columns import name_key
+from gcb.readers.ids import without_point_zero
+from gcb.readers.table import NO_VALUE, Table
+from gcb.wording import counted, listed
 
 _NO_LABEL = {*map(str.casefold, NO_VALUE), "-", "–", "—", "?", "unlabelled", "unlabeled"}
 _NO_LABEL |= {"#ref!", "#value!", "#name?", "#div/0!"}

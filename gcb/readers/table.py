@@ -15,7 +15,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gcb.graph.columns import Columns, known_names, listed
+from gcb.readers.columns import Columns, known_names
+from gcb.wording import listed
 
 BATCH_ROWS = 20_000  # how many rows exist as Python objects at once
 HEADER_SEARCH_ROWS = 30
@@ -149,7 +150,7 @@ def _clean(text: str) -> str:
 
 
 def cell_text(cell: object) -> str:
-    """Any cell as text. A list becomes JSON, which `gcb.graph.lists` takes apart again."""
+    """Any cell as text. A list becomes JSON, which `gcb.readers.lists` takes apart again."""
     if isinstance(cell, str):
         return cell
     if cell is None or cell is pd.NA or cell is pd.NaT:

@@ -10,7 +10,7 @@ import pandas as pd
 from gcb import progress
 from gcb.errors import GraphError
 from gcb.folders import home_folder
-from gcb.graph.table import Tables, table_of
+from gcb.readers.table import Tables, table_of
 
 SERVER = "https://raw.githubusercontent.com"
 

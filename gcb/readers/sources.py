@@ -10,12 +10,13 @@ from pathlib import Path
 
 from gcb.errors import GraphError
 from gcb.graph import limits
-from gcb.graph.columns import EDGE_ROLES, NODE_ROLES, Columns, candidates, listed, name_key
-from gcb.graph.formats.delimited import read_delimited
-from gcb.graph.formats.files import Options, Sheet, opening
-from gcb.graph.formats.records import read_json, read_parquet
-from gcb.graph.suffixes import DELIMITED, JSON, PARQUET, SUFFIXES, WHOLE_GRAPH, WORKBOOK
-from gcb.graph.table import Table, Tables
+from gcb.readers.columns import EDGE_ROLES, NODE_ROLES, Columns, candidates, name_key
+from gcb.readers.formats.delimited import read_delimited
+from gcb.readers.formats.files import Options, Sheet, opening
+from gcb.readers.formats.records import read_json, read_parquet
+from gcb.readers.suffixes import DELIMITED, JSON, PARQUET, SUFFIXES, WHOLE_GRAPH, WORKBOOK
+from gcb.readers.table import Table, Tables
+from gcb.wording import listed
 
 _USUAL_TITLES = {
     "node": ("nodes", r".*\b(nodes?|vertices|nodelist)\b.*"),
@@ -125,10 +126,10 @@ def _read_edge_sheet(sheet: Sheet, most: int | None) -> Table:
 
 def _read_whole_graph(path: Path) -> Tables:
     if path.suffix.lower() in (".pt", ".pth"):
-        from gcb.graph.formats.pyg import read_pt
+        from gcb.readers.formats.pyg import read_pt
 
         return read_pt(path)
-    from gcb.graph.formats.networks import read_gexf, read_graphml
+    from gcb.readers.formats.networks import read_gexf, read_graphml
 
     return read_gexf(path) if path.suffix.lower() == ".gexf" else read_graphml(path)
 
@@ -136,7 +137,7 @@ def _read_whole_graph(path: Path) -> Tables:
 def _sheets(path: Path, options: Options) -> list[Sheet]:
     suffix = path.suffix.lower()
     if suffix in WORKBOOK:
-        from gcb.graph.formats.workbooks import sheets_of
+        from gcb.readers.formats.workbooks import sheets_of
 
         sheets = sheets_of(path, options)
         return [replace(sheets[0], title=path.stem)] if len(sheets) == 1 else sheets

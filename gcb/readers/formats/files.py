@@ -9,8 +9,8 @@ from pathlib import Path
 
 from gcb.errors import GCBError, GraphError
 from gcb.graph import limits
-from gcb.graph.columns import Columns
-from gcb.graph.table import Table
+from gcb.readers.columns import Columns
+from gcb.readers.table import Table
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from torch_geometric.data import Data
 
 from gcb.graph.graph import Graph
-from gcb.graph.reading import preview, read_graph
-from gcb.graph.table import NO_VALUE
-from tests.graph.contents import links_of, nodes_of, parts_of
+from gcb.readers.reading import preview, read_graph
+from gcb.readers.table import NO_VALUE
+from tests.readers.contents import links_of, nodes_of, parts_of
 
 AWKWARD_IDS = ["007", "7", "NA", "null", "1234567890123456789", "1e5", "a b", "a,b", "é", "True"]
 CLASSES = ["Théorie", "None", "a, b", "3"]

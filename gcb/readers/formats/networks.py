@@ -12,9 +12,9 @@ import pandas as pd
 
 from gcb.errors import GraphError
 from gcb.graph import limits
-from gcb.graph.columns import Columns, candidates, name_key
-from gcb.graph.formats.files import opening
-from gcb.graph.table import Tables, table_of
+from gcb.readers.columns import Columns, candidates, name_key
+from gcb.readers.formats.files import opening
+from gcb.readers.table import Tables, table_of
 
 
 def network_tables(network: nx.Graph, name: str, declared: Container[str] | None = None) -> Tables:
