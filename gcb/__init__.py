@@ -5,6 +5,7 @@ model = gcb.train(graph)
 model.explain("31336")
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,10 @@ __all__ = [
     "Columns", "Explanation", "GCBError", "Graph", "Model", "Selection",
     "evaluate", "load", "read_graph", "train",
 ]  # fmt: skip
+
+# Both libraries report usage to their makers unless told otherwise before they are imported.
+# Child processes inherit this.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 # Imported at first use, so that `gcb --help` does not wait for torch.
 _HOMES = {

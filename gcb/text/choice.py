@@ -24,6 +24,7 @@ def text_encoder_for(graph: Graph, name: str | None = None) -> TextEncoder:
 
 
 def require_readable(encoder: TextEncoder, documents: Sequence[str]) -> None:
+    """Refuse to read another language with the English encoder."""
     if encoder.name == ENGLISH and needs_multilingual(documents):
         raise EncoderError(
             "The text encoder reads only English, and this text is not English; translate it, or "

@@ -1,31 +1,36 @@
 """The frozen text encoder, which puts texts and phrases in one space."""
 
-import hashlib
+import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from gcb import progress
 from gcb.errors import EncoderError
 from gcb.text.cache import EmbeddingCache, Vectors
-from gcb.text.device import best_device
-from gcb.text.runtimes import ONNX_FILES, OnnxRuntime, Runtime, TorchRuntime
+from gcb.text.device import has_gpu
+from gcb.text.encoder_files import (
+    cached_snapshot,
+    download_snapshot,
+    folder_revision,
+    require_modules,
+)
+from gcb.text.runtimes import OnnxRuntime, Runtime, RuntimeName, TorchRuntime
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_ENGLISH_INT8 = "Xenova/all-MiniLM-L6-v2"
+_INT8_REPOSITORIES = {ENGLISH: "Xenova/all-MiniLM-L6-v2"}
 _CHUNKING = "even-chunks-1"  # part of the cache key: change it when the runtimes' pooling changes
-_TORCH_FILES = ("*.json", "*.txt", "*.model", "*.safetensors")  # no pickles, no code
-
-RuntimeName = Literal["onnx", "torch"]
+_PHRASE_BLOCK = 4096
 
 
 @dataclass(frozen=True)
@@ -41,35 +46,74 @@ class TextEncoder:
         """A sentence-transformers model on the Hugging Face hub, or in a folder."""
         if Path(name).is_dir():
             folder = Path(name).resolve()
-            return cls(str(folder), _folder_revision(folder), "torch")
+            require_modules(folder)
+            return cls(str(folder), folder_revision(folder), "torch")
         name = name if "/" in name else f"sentence-transformers/{name}"
-        tuned = name == ENGLISH and best_device().type == "cpu"
-        runtime: RuntimeName = "onnx" if tuned else "torch"
-        return cls(name, _snapshot(name, None, runtime, download=True).name, runtime)
+        runtimes: list[RuntimeName] = ["torch"]
+        if name in _INT8_REPOSITORIES:
+            runtimes = ["torch", "onnx"] if has_gpu() else ["onnx", "torch"]
+        try:
+            return cls(name, _snapshot(name, None, runtimes[0], download=True).name, runtimes[0])
+        except EncoderError:
+            for slower in runtimes[1:]:
+                if snapshot := cached_snapshot(_repository(name, slower), None, slower):
+                    return cls(name, snapshot.name, slower)
+            raise
 
     def embed(self, texts: Sequence[str], stage: str = "Embedding texts") -> Tensor:
         """(texts, width) unit vectors in half precision, kept on disk. A blank text gives zeros."""
         runtime = self.load()
         vectors = np.zeros((len(texts), runtime.width), np.float16)
-        identity = f"{self.name} {self.revision} {self.runtime} {_CHUNKING}"
         with (
-            closing(EmbeddingCache(identity)) as kept,
+            closing(EmbeddingCache(self._identity)) as kept,
             progress.stage(stage, len(texts)) as advance,
         ):
-            for start in range(0, len(texts), runtime.block):
-                block = texts[start : start + runtime.block]
+            for rows in _blocks(texts, runtime.block, runtime.block_characters):
+                block = texts[rows]
                 known = kept.get(block)
-                new = self._compute([text for text in dict.fromkeys(block) if text not in known])
+                missing = [text for text in dict.fromkeys(block) if text not in known]
+                new = dict(zip(missing, _units(runtime.embed, missing, runtime.width), strict=True))
                 kept.put(new)
                 known |= new
-                vectors[start : start + len(block)] = [known[text] for text in block]
+                vectors[rows] = [known[text] for text in block]
                 advance(len(block))
         return torch.from_numpy(vectors)
 
     def embed_typed(self, texts: Sequence[str]) -> Tensor:
         """As `embed`, but leaves nothing on disk: for the few texts of a what-if or an edit."""
-        vectors = self._compute(texts)
-        return torch.from_numpy(np.stack([vectors[text] for text in texts]))
+        runtime = self.load()
+        vectors = np.zeros((len(texts), runtime.width), np.float16)
+        for rows in _blocks(texts, runtime.block, runtime.block_characters):
+            vectors[rows] = _units(runtime.embed, texts[rows], runtime.width)
+        return torch.from_numpy(vectors)
+
+    def embed_phrases(
+        self, phrases: Sequence[str], stage: str = "Embedding phrases"
+    ) -> NDArray[np.float32]:
+        """(phrases, width) unit vectors of many short texts, kept on disk. Blank ones give zeros.
+
+        Twice as fast as `embed`, at a cosine of about 0.99 to its vectors. That small difference
+        depends on the set of phrases, but not on their order or on what the cache holds.
+        """
+        runtime = self.load()
+        distinct = sorted(set(phrases), key=lambda phrase: (len(phrase), phrase))
+        vectors = np.zeros((len(distinct), runtime.width), np.float32)
+        with (
+            closing(EmbeddingCache(f"{self._identity} phrases")) as kept,
+            progress.stage(stage, len(distinct)) as advance,
+        ):
+            for rows in _blocks(distinct, _PHRASE_BLOCK, runtime.block_characters):
+                block = distinct[rows]
+                key = json.dumps(block)  # its phrases shape each other's vectors
+                units = kept.get([key]).get(key)
+                if units is None:
+                    units = _units(runtime.embed_batched, block, runtime.width)
+                    kept.put({key: units})
+                vectors[rows] = units.reshape(len(block), -1)
+                advance(len(block))
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=0.5)  # undoes rounding
+        row_of = {phrase: row for row, phrase in enumerate(distinct)}
+        return vectors[[row_of[phrase] for phrase in phrases]]
 
     @property
     def is_here(self) -> bool:
@@ -81,17 +125,36 @@ class TextEncoder:
         return True
 
     def load(self) -> Runtime:
+        """The running encoder, which a process loads once."""
         with _loading:
             return _runtime(self)
 
-    def _compute(self, texts: Sequence[str]) -> dict[str, Vectors]:
-        runtime = self.load()
-        vectors = dict.fromkeys(texts, np.zeros(runtime.width, np.float16))
-        if worded := [text for text in texts if text.strip()]:
-            totals = runtime.embed(worded)
-            units = totals / np.linalg.norm(totals, axis=1, keepdims=True)
-            vectors |= zip(worded, units.astype(np.float16), strict=True)
-        return vectors
+    @property
+    def _identity(self) -> str:
+        return f"{self.name} {self.revision} {self.runtime} {_CHUNKING}"
+
+
+def _blocks(texts: Sequence[str], most_texts: int, most_characters: int) -> Iterator[slice]:
+    """Runs of texts within both limits. A text that is longer by itself is a run of one."""
+    start = characters = 0
+    for row, text in enumerate(texts):
+        if row > start and (row - start == most_texts or characters + len(text) > most_characters):
+            yield slice(start, row)
+            start, characters = row, 0
+        characters += len(text)
+    if start < len(texts):
+        yield slice(start, len(texts))
+
+
+def _units(
+    embed: Callable[[Sequence[str]], NDArray[np.float32]], texts: Sequence[str], width: int
+) -> Vectors:
+    vectors = np.zeros((len(texts), width), np.float16)
+    if worded := [row for row, text in enumerate(texts) if text.strip()]:
+        # Bytes that were not UTF-8 arrive as lone surrogates, which tokenizers refuse.
+        totals = embed([texts[row].encode(errors="replace").decode() for row in worded])
+        vectors[worded] = totals / np.linalg.norm(totals, axis=1, keepdims=True)
+    return vectors
 
 
 _loading = threading.Lock()
@@ -104,7 +167,7 @@ def _folder(encoder: TextEncoder, *, download: bool) -> Path:
         return _snapshot(encoder.name, encoder.revision, encoder.runtime, download=download)
     # Merely looking at a Windows network share would contact the host that a model file names.
     is_there = not folder.drive.startswith("\\") and any(folder.glob("config*.json"))
-    if not is_there or _folder_revision(folder) != encoder.revision:
+    if not is_there or folder_revision(folder) != encoder.revision:
         raise EncoderError(
             f"The text encoder in {folder} is missing, has changed or is not on a local drive."
         )
@@ -124,41 +187,18 @@ def _runtime(encoder: TextEncoder) -> Runtime:
         ) from error
 
 
-def _folder_revision(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(path for pattern in _TORCH_FILES for path in folder.rglob(pattern)):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:40]
+def _repository(name: str, runtime: RuntimeName) -> str:
+    return _INT8_REPOSITORIES.get(name, name) if runtime == "onnx" else name
 
 
 def _snapshot(name: str, revision: str | None, runtime: RuntimeName, *, download: bool) -> Path:
     """The folder of a hub model. The hub is contacted only when files are missing here."""
-    import huggingface_hub as hub
-
-    repository = _ENGLISH_INT8 if runtime == "onnx" else name
-    patterns = list(ONNX_FILES if runtime == "onnx" else _TORCH_FILES)
-    try:
-        listed = "tokenizer.json" if runtime == "onnx" else "config.json"
-        marker = hub.try_to_load_from_cache(repository, listed, revision=revision)
-        if isinstance(marker, str) and _has_weights(Path(marker).parent, runtime):
-            return Path(marker).parent
-        if download:
-            folder = Path(
-                hub.snapshot_download(repository, revision=revision, allow_patterns=patterns)
-            )
-            if not _has_weights(folder, runtime):
-                raise EncoderError(f"{name!r} has no safetensors weights; choose another encoder.")
-            return folder
-    except (OSError, ValueError) as error:
-        raise EncoderError(
-            f"The text encoder {repository!r} could not be downloaded from huggingface.co; check "
-            "its name and the connection."
-        ) from error
+    repository = _repository(name, runtime)
+    if folder := cached_snapshot(repository, revision, runtime):
+        return folder
+    if download:
+        return download_snapshot(repository, revision, runtime)
     raise EncoderError(
-        f"This model reads text with {name!r}, which is not on this machine. If you trust it, "
-        f"fetch it with: hf download {name} --revision {revision}"
+        f"This model reads text with {name!r}, which is not on this machine, or only in part. If "
+        f"you trust it, fetch it with: hf download {repository} --revision {revision}"
     )
-
-
-def _has_weights(folder: Path, runtime: RuntimeName) -> bool:
-    return any(folder.glob(ONNX_FILES[0] if runtime == "onnx" else "*.safetensors"))

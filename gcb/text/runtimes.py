@@ -5,25 +5,36 @@ import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from gcb.text.device import has_gpu
+
+RuntimeName = Literal["onnx", "torch"]
+
 ONNX_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _ONNX_TOKENS = 256
 _MARKERS = 2  # the start and end tokens around every chunk
+_BATCH_TOKENS = 256  # of phrases in one ONNX call; more is no faster
 
 
 class Runtime(Protocol):
+    """A loaded text encoder."""
+
     width: int
-    block: int  # texts per call: the step of the progress bar and of the cache
+    block: int  # the most texts per call: the step of the progress bar and of the cache
+    block_characters: int  # the most in a call of several texts: each takes 100 bytes to tokenise
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """For each text, the sum of its chunks' unit vectors."""
+        """(texts, width): for each text, the sum of its chunks' unit vectors."""
+
+    def embed_batched(self, phrases: Sequence[str]) -> NDArray[np.float32]:
+        """As `embed`, faster for short texts, but a vector may vary a little with its company."""
 
 
 def chunk_bounds(tokens: int, limit: int) -> Iterator[tuple[int, int]]:
@@ -35,17 +46,18 @@ def chunk_bounds(tokens: int, limit: int) -> Iterator[tuple[int, int]]:
 class OnnxRuntime:
     """One chunk per call, on a pool of single-threaded calls.
 
-    Batches are no faster, and int8 scales are set per call, so a batch would make a text's vector
-    depend on the texts beside it.
+    Int8 scales are set per call, so a batch makes a text's vector depend on the texts beside it.
+    That is worth it only for phrases, where the cost of a call outweighs its arithmetic.
     """
 
     block = 256
+    block_characters = 1_000_000
 
     def __init__(self, folder: Path) -> None:
         import onnxruntime
 
         weights, tokenizer = (str(folder / name) for name in ONNX_FILES)
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # in case it was imported before gcb
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
@@ -58,22 +70,45 @@ class OnnxRuntime:
         self._pool = ThreadPoolExecutor(cores)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        tokens = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts)]
-        return np.stack(list(self._pool.map(self._embed_tokens, tokens)))
+        return self._embed_groups(self._tokenize(texts), [[row] for row in range(len(texts))])
 
-    def _embed_tokens(self, tokens: list[int]) -> NDArray[np.float32]:
-        opening, *body, closing = tokens
-        total = np.zeros(self.width, np.float32)
-        for start, end in chunk_bounds(len(body), _ONNX_TOKENS - _MARKERS):
-            ids = np.array([[opening, *body[start:end], closing]], np.int64)
-            inputs = {
-                "input_ids": ids,
-                "attention_mask": np.ones_like(ids),
-                "token_type_ids": np.zeros_like(ids),
-            }
-            pooled = self._session.run(None, inputs)[0][0].sum(axis=0)
-            total += pooled / np.linalg.norm(pooled)
-        return total
+    def embed_batched(self, phrases: Sequence[str]) -> NDArray[np.float32]:
+        tokens = self._tokenize(phrases)
+        lengths = [len(ids) for ids in tokens]
+        by_length = sorted(range(len(tokens)), key=lengths.__getitem__)
+        groups = []
+        for length, equals in groupby(by_length, lengths.__getitem__):  # so nothing is padded
+            rows, size = list(equals), max(1, _BATCH_TOKENS // length)
+            groups += [rows[start : start + size] for start in range(0, len(rows), size)]
+        return self._embed_groups(tokens, groups)
+
+    def _tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts)]
+
+    def _embed_groups(
+        self, tokens: list[list[int]], groups: list[list[int]]
+    ) -> NDArray[np.float32]:
+        """Each group lists the rows, of equal length, that share their calls."""
+        owners, chunks = [], []
+        for rows in groups:
+            ids = np.array([tokens[row] for row in rows], np.int64)
+            opening, body, closing = ids[:, :1], ids[:, 1:-1], ids[:, -1:]
+            for start, end in chunk_bounds(body.shape[1], _ONNX_TOKENS - _MARKERS):
+                owners.append(rows)
+                chunks.append(np.hstack([opening, body[:, start:end], closing]))
+        totals = np.zeros((len(tokens), self.width), np.float32)
+        for rows, units in zip(owners, self._pool.map(self._run, chunks), strict=True):
+            totals[rows] += units
+        return totals
+
+    def _run(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        pooled = self._session.run(None, inputs)[0].sum(axis=1)
+        return np.stack([vector / np.linalg.norm(vector) for vector in pooled])
 
 
 class TorchRuntime:
@@ -82,11 +117,10 @@ class TorchRuntime:
     def __init__(self, folder: Path) -> None:
         from sentence_transformers import SentenceTransformer
 
-        from gcb.text.device import best_device
-
-        device = best_device().type
+        device = "cuda" if has_gpu() else "cpu"
         self._model = SentenceTransformer(str(folder), device=device, local_files_only=True)
         self.block, self._batch = (8192, 256) if device == "cuda" else (256, 32)
+        self.block_characters = 4_000_000 if device == "cuda" else 1_000_000
         self.width = len(self._model.encode("width"))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -100,6 +134,9 @@ class TorchRuntime:
         firsts = np.flatnonzero(np.diff(owners, prepend=-1))
         totals: NDArray[np.float32] = np.add.reduceat(np.asarray(vectors, np.float32), firsts)
         return totals
+
+    def embed_batched(self, phrases: Sequence[str]) -> NDArray[np.float32]:
+        return self.embed(phrases)
 
     @cached_property
     def _splitter(self) -> Tokenizer:
