@@ -1,4 +1,5 @@
 // Draws what Python sends (escaped HTML and Plotly figures) and reports what the visitor does.
+// It is served after patch.js, as one module.
 
 let plotly;
 const loadPlotly = (address) => (plotly ??= new Promise((resolve) => {
@@ -7,21 +8,6 @@ const loadPlotly = (address) => (plotly ??= new Promise((resolve) => {
   script.onload = () => resolve(window.Plotly);
   document.head.append(script);
 }));
-
-const identity = (element) => element && (element.name
-  ? `[name="${CSS.escape(element.name)}"]`
-  : element.dataset?.act && `${element.tagName}[data-act="${CSS.escape(element.dataset.act)}"]`);
-
-function fill(slot, html) {
-  if (slot.html === html) return;
-  const focused = slot.contains(document.activeElement) && identity(document.activeElement);
-  const opened = [...slot.querySelectorAll("details[open]")].map((details) => details.id);
-  slot.innerHTML = slot.html = html;
-  opened.forEach((id) => slot.querySelector(`#${id}`)?.setAttribute("open", ""));
-  const text = slot.querySelector(".prose"), best = text?.querySelector("mark");
-  if (best) text.scrollTop = best.offsetTop - text.clientHeight / 3;
-  if (focused) (slot.querySelector(focused) ?? slot.closest("[tabindex]"))?.focus({preventScroll: true});
-}
 
 async function draw(root, holder, figure, address) {
   const {color, fontFamily} = getComputedStyle(holder);
@@ -44,26 +30,58 @@ async function draw(root, holder, figure, address) {
   new ResizeObserver(() => holder.offsetParent && Plotly.Plots.resize(holder)).observe(holder);
 }
 
+const CONTROLS = "button, [role=button]";
+const REPEATABLE = "[role=switch], [data-repeats]";
+const PAGE_LINKS = "a:is([data-testid$=NavLink], [data-testid$=NavDropdownLink]):not([aria-current=page])";
+
+const unanswered = (root) => root.waiting.filter(({action}) => action[0] !== "refresh");
+
+function showAddress(root, isOpening) {
+  const box = root.querySelector("[data-address]");
+  if (!box || (box.value === location.href && !isOpening)) return;
+  box.value = location.href;
+  root.querySelector("[data-copy]").textContent = "Copy link";
+}
+
 function listen(root) {
-  const act = (element, ...values) => root.send([...JSON.parse(element.dataset.act), ...values]);
+  const act = (element, ...values) => {
+    const action = [...JSON.parse(element.dataset.act), ...values];
+    const isEcho = JSON.stringify(action) === JSON.stringify(unanswered(root).at(-1)?.action);
+    if (isEcho && !element.matches(REPEATABLE)) return;
+    root.send(action, element.closest(":popover-open"));
+  };
   const fields = (form) => Object.fromEntries(new FormData(form));
-  root.addEventListener("click", ({target}) => {
-    const control = target.closest("button[data-act], [role=button][data-act]");
-    if (control) {
+  root.addEventListener("click", (event) => {
+    const control = event.target.closest(CONTROLS);
+    // The second half of a double click was aimed at the page as it was before the first.
+    const isEcho = event.detail > 1 && !(control === root.clicked && control?.matches(REPEATABLE));
+    if (event.detail <= 1) root.clicked = control;
+    if (!control) return;
+    if (isEcho) return event.preventDefault();
+    if (control.dataset.act) {
       control.closest("[popover]")?.hidePopover();
       control.closest(".search")?.reset();
       act(control);
     }
-    if (target.matches("[data-copy]")) {
+    if (control.matches("[data-copy]")) {
+      showAddress(root);
       root.querySelector("[data-address]").select();
-      if (document.execCommand("copy")) target.textContent = "Copied";
+      if (document.execCommand("copy")) control.textContent = "Copied";
+      control.focus();
     }
-    root.querySelectorAll("[data-address]").forEach((box) => { box.value = location.href; });
   });
+  root.addEventListener("beforetoggle", ({target, newState}) => {
+    // Once the visitor has closed or reopened a dialog, an earlier answer has no say in it.
+    root.waiting.filter(({dialog}) => dialog === target).forEach((sent) => delete sent.dialog);
+    if (newState === "open" && !target.matches(".toast")) showAddress(root, true);
+  }, true);
   root.addEventListener("keydown", (event) => {
-    if (event.target.matches("[role=button][data-act]") && ["Enter", " "].includes(event.key)) {
+    const {target, key} = event;
+    if (key === "Enter" && event.repeat && !target.matches(`textarea, ${REPEATABLE}`)) {
       event.preventDefault();
-      act(event.target);
+    } else if (target.matches("[role=button][data-act]") && ["Enter", " "].includes(key)) {
+      event.preventDefault();
+      if (!event.repeat) act(target);
     }
   });
   root.addEventListener("change", ({target}) => {
@@ -71,6 +89,7 @@ function listen(root) {
     else if (target.matches("[data-act]:not([data-typing])")) act(target, target.value);
   });
   root.addEventListener("input", ({target}) => {
+    target.touched = unanswered(root).at(-1)?.number ?? root.answered;
     if (!target.matches("[data-typing]")) return;
     clearTimeout(root.typing);
     root.typing = setTimeout(() => act(target, target.value), 60);
@@ -82,47 +101,87 @@ function listen(root) {
   });
 }
 
-export default function ({data, parentElement, setTriggerValue}) {
-  let root = parentElement.querySelector(".gcb");
-  if (!root) {
-    root = Object.assign(document.createElement("div"), {className: "gcb", waiting: [], sent: 0});
-    root.innerHTML = data.frame;
-    parentElement.append(root);
-    listen(root);
+// Streamlit merges the requests that reach it together, and keeps the page that the last one names.
+// So a link to another page waits for the actions before it, and no refresh is sent after it.
+function orderLeaving(root) {
+  document.addEventListener("click", function onClick(event) {
+    if (!root.isConnected) return document.removeEventListener("click", onClick, true);
+    const link = event.target.closest(PAGE_LINKS);
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (unanswered(root).length && !root.heldLink) {
+      event.preventDefault();
+      event.stopPropagation();
+      root.heldLink = link;
+    } else {
+      root.heldLink = root.path = null;
+    }
+  }, true);
+}
+
+function mount(parentElement, data) {
+  const root = Object.assign(document.createElement("div"), {
+    className: "gcb", innerHTML: data.frame, path: location.pathname, waiting: [], sent: 0, answered: 0,
+  });
+  parentElement.append(root);
+  listen(root);
+  orderLeaving(root);
+  return root;
+}
+
+// Streamlit merges quick reruns, so actions are resent until the server says it has seen them.
+function settle(root, data) {
+  if (root.session !== data.session) root.waiting = [];  // a restarted server must not repeat them
+  root.session = data.session;
+  for (const {number, dialog} of unanswered(root).filter((sent) => sent.number <= data.seen)) {
+    root.answered = number;
+    if (number !== data.refused) dialog?.togglePopover(false);
   }
-  // Streamlit merges quick reruns, so actions are resent until the server says it has seen them.
   root.sent = Math.max(root.sent, data.seen);
-  root.waiting = root.waiting.filter(([number]) => number > data.seen);
-  root.send = (action) => {
-    root.waiting.push([++root.sent, ...action]);
+  root.waiting = root.waiting.filter(({number}) => number > data.seen);
+  if (!unanswered(root).length) root.removeAttribute("aria-busy");
+}
+
+function fill(root, slots) {
+  const prose = () => root.querySelector(".prose"), before = prose()?.innerHTML;
+  for (const [name, html] of Object.entries(slots)) patch(root.querySelector(`[data-slot=${name}]`), html);
+  const text = prose();
+  if (text?.innerHTML === before) return;
+  text?.scrollTo(0, (text.querySelector("mark")?.offsetTop ?? 0) - text.clientHeight / 3);
+}
+
+function showToast(root) {
+  const toast = root.querySelector(".toast");
+  toast.togglePopover(false);  // shown afresh, it lies above any open dialog
+  toast.togglePopover(true);
+  clearTimeout(root.toasting);
+  root.toasting = setTimeout(() => toast.isConnected && toast.togglePopover(false), 9000);
+}
+
+export default function ({data, parentElement, setTriggerValue}) {
+  const root = parentElement.querySelector(".gcb") ?? mount(parentElement, data);
+  root.send = (action, dialog) => {
+    root.waiting.push({number: ++root.sent, subject: root.dataset.subject, action, dialog});
     if (action[0] !== "refresh") root.setAttribute("aria-busy", "true");
-    setTriggerValue("actions", [...root.waiting]);
+    setTriggerValue("actions", root.waiting.map((sent) => [sent.number, sent.subject, ...sent.action]));
   };
-  if (!root.waiting.length) root.removeAttribute("aria-busy");
+  settle(root, data);
 
   const moved = root.dataset.subject !== data.subject;
   root.dataset.subject = data.subject;
-  for (const [name, html] of Object.entries(data.slots)) {
-    fill(root.querySelector(`[data-slot=${name}]`), html);
-  }
+  keepingFocus(root, () => keepingInput(root, root.answered, () => fill(root, data.slots)));
+  showAddress(root);
   for (const holder of root.querySelectorAll("[data-figure]")) {
     draw(root, holder, data.figures[holder.dataset.figure], data.plotly);
   }
   if (moved) root.querySelectorAll(".scroll").forEach((box) => box.scrollTo(0, 0));
-  if (data.close) root.querySelectorAll(":popover-open").forEach((box) => box.hidePopover());
-  if (data.slots.toast) {
-    const toast = root.querySelector(".toast");
-    toast.togglePopover(false);  // shown afresh, it lies above any open dialog
-    toast.togglePopover(true);
-    clearTimeout(root.toasting);
-    root.toasting = setTimeout(() => toast.isConnected && toast.togglePopover(false), 9000);
-  }
+  if (data.slots.toast) showToast(root);
   if (root.revealed !== data.reveal) {
     root.revealed = data.reveal;
-    for (const shown of data.reveal ? [".evidence", ".concept.open", ".nodes .listing"] : []) {
-      root.querySelector(shown)?.scrollIntoView({block: "nearest"});
-    }
+    const opened = [".evidence", ".concept.open", ".nodes .listing", "[data-slot=detail] > :first-child"];
+    for (const shown of data.reveal ? opened : []) root.querySelector(shown)?.scrollIntoView({block: "nearest"});
   }
+  if (!unanswered(root).length) root.heldLink?.click();
   clearTimeout(root.polling);
-  if (data.poll) root.polling = setTimeout(() => root.isConnected && root.send(["refresh"]), 400);
+  const isStaying = () => root.isConnected && root.path === location.pathname;
+  if (data.poll) root.polling = setTimeout(() => isStaying() && root.send(["refresh"]), 400);
 }

@@ -36,7 +36,7 @@ def _board(state: ConceptsState) -> None:
         "list": listing,
         "detail": page.detail(model, model.preview(phrase), weights),
     }
-    surface.draw(page.frame(), slots, subject=state.tab)
+    surface.draw(page.frame(), slots, subject=state.tab, reveal=str(state.requests or ""))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from gcb.graph.graph import document
+from gcb.ui import downloads
 from gcb.ui.explore_state import ExploreState
 from gcb.ui.open_model import OpenModel
 from gcb.ui.shell import complete_address
@@ -15,12 +16,12 @@ from gcb.views.templates import macros
 
 def render(opened: OpenModel) -> None:
     state = ExploreState.resume(opened)
-    complete_address(state.place.to_query(opened.name), "place")
+    complete_address(state.link or {}, "place")
     with st.container(key="downloads"):
         st.download_button(
             "Export",
-            lambda: html_report(replace(state.view, live=False)),
-            "explanation.html",
+            lambda: html_report(replace(state.view, live=False), downloads.caveat(opened)),
+            downloads.file_name(opened, "explanation", "html"),
             "text/html",
             help="This view as one file that opens offline",
             on_click="ignore",
@@ -32,7 +33,7 @@ def render(opened: OpenModel) -> None:
 @guarded()
 def _board(state: ExploreState) -> None:
     surface = Surface("explore", state.opened)
-    surface.handle(state)
+    surface.handle(state, state.still_applies)
     state.remember()
 
     view, model = state.view, state.opened.model
@@ -42,7 +43,7 @@ def _board(state: ExploreState) -> None:
     text = document(*explanation.title_and_text(explanation.reading.row))
     slots = {
         "results": page.results(model.classifier, state.query, found),
-        "tools": page.tools(model.cases, state.step, state.opened),
+        "tools": page.tools(model.cases, state.step, state.opened, state.link is not None),
         "typing": page.typing(explanation.scenario, text),
         "inactive": page.inactive(view.groups[2]),
     }

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gcb.experiments.leakage_curves import SETTINGS
-from gcb.ui.leakage_state import LeakageState
+from gcb.ui.leakage_state import LeakageState, curves_csv
 from gcb.ui.open_model import OpenModel
 from gcb.ui.surface import Surface, guarded
 from gcb.views.charts import leakage_figure
@@ -11,18 +11,7 @@ from gcb.views.templates import macros
 
 
 def render(opened: OpenModel) -> None:
-    state = LeakageState(opened)
-
-    def table() -> bytes:
-        from gcb.views.spreadsheet import leakage_csv
-
-        return leakage_csv([shown.curves for shown in state.shown()])
-
-    with st.container(key="downloads"):
-        st.download_button(
-            "Download the curves", table, "leakage.csv", "text/csv", on_click="ignore"
-        )
-    _board(state)
+    _board(LeakageState(opened))
 
 
 @st.fragment
@@ -36,10 +25,19 @@ def _board(state: LeakageState) -> None:
     beside = others[0].curves if others else None
     jobs = [each.job for each in shown if each.job]
     waiting = any(each.is_waiting for each in shown)
+    is_stale = any(each.stale for each in shown)
+    is_complete = all(each.curves.complete for each in shown)
+    with st.container(key="downloads"):
+        st.download_button(
+            "Download the curves",
+            curves_csv(shown) if is_complete else b"",
+            "leakage before the latest edits.csv" if is_stale else "leakage.csv",
+            "text/csv",
+            on_click="ignore",
+            disabled=not is_complete,
+        )
     slots = {
-        "summary": page.summary(
-            own.curves, any(each.stale for each in shown), state.opened.is_draft
-        ),
+        "summary": page.summary(own.curves, is_stale, state.opened.is_draft),
         "tools": page.tools(state.recipes[1], state.comparing, jobs, waiting),
         "method": page.method(own.curves, beside),
         "measures": page.measures(model.measures, len(model.concepts), model.keyword_alignment),

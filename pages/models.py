@@ -1,4 +1,4 @@
-"""Models: where the open one came from, its predictions, and moving models in and out."""
+"""Models: the saved ones, where the open one came from, and moving models in and out."""
 
 from io import BytesIO
 
@@ -7,35 +7,31 @@ import streamlit as st
 from gcb import progress, storage
 from gcb.model import Model
 from gcb.ui import saved_models
+from gcb.ui.downloads import file_name, table_button
 from gcb.ui.graph_form import read_and_report, upload_graph
+from gcb.ui.models_state import ModelsState
 from gcb.ui.open_model import OpenModel, switch_model
-from gcb.ui.surface import guarded, notice, show
-from gcb.views.spreadsheet import to_csv
+from gcb.ui.surface import Surface, guarded, notice, show
 from gcb.views.templates import macros
 
 
 def render(opened: OpenModel) -> None:
     model = opened.model
     with st.container(key="form"):
-        st.title("The open model", anchor=False)
-        if message := st.session_state.pop("message", None):
-            notice(message)
+        st.title("Models", anchor=False)
+        _list(ModelsState(opened))
+        st.header("The open model", anchor=False)
         show(macros("models").about(model))
         row = st.container(horizontal=True)
-        row.download_button(
-            "Download all predictions",
-            lambda: to_csv(model.predict(), for_excel=True),
-            "predictions.csv",
-            "text/csv",
-            on_click="ignore",
-        )
+        with row:
+            table_button(
+                "Download all predictions", "predictions", opened, lambda: opened.model.predict()
+            )
         if not opened.may_write:
             notice("This server is read-only, so files cannot be uploaded, nor models downloaded.")
             return
-        name = opened.suggested_name if opened.is_draft else opened.name.removesuffix(".gcb")
-        row.download_button(
-            "Download the model", lambda: _file(model), f"{name}.gcb", on_click="ignore"
-        )
+        name = file_name(opened, opened.name.removesuffix(".gcb"), "gcb")
+        row.download_button("Download the model", lambda: _file(model), name, on_click="ignore")
         st.caption(
             "A model file contains the graph's texts and labels. Share it as you would them."
         )
@@ -43,10 +39,20 @@ def render(opened: OpenModel) -> None:
         st.header("Classify new nodes", anchor=False)
         st.caption("They need no labels, and may link to each other or to the model's own nodes.")
         with guarded():
-            _predict_new(model)
+            _predict_new(opened)
         st.header("Open a model file", anchor=False)
         with guarded():
             _receive()
+
+
+@st.fragment
+@guarded()
+def _list(state: ModelsState) -> None:
+    surface = Surface("models", state.opened)
+    surface.handle(state)
+    page = macros("models")
+    listing = page.saved(state.summaries, state.opened.name, saved_models.changeable())
+    surface.draw(page.frame(), {"saved": listing})
 
 
 def _file(model: Model) -> bytes:
@@ -55,21 +61,18 @@ def _file(model: Model) -> bytes:
     return file.getvalue()
 
 
-def _predict_new(model: Model) -> None:
+def _predict_new(opened: OpenModel) -> None:
     if (uploaded := upload_graph("predict")) is None:
         return
     graph = read_and_report(uploaded[0], "predict")
     if st.button("Classify them", type="primary"):
         notes = progress.Notes()
         with st.spinner("Classifying"), progress.reporting_to(notes):
-            predictions = model.predict(graph)
+            predictions = opened.model.predict(graph)
         for note in notes.said:
             notice(note)
         st.dataframe(predictions.head(100), hide_index=True)
-        table = to_csv(predictions, for_excel=True)
-        st.download_button(
-            "Download these predictions", table, "new.csv", "text/csv", on_click="ignore"
-        )
+        table_button("Download these predictions", "new", opened, lambda: predictions)
 
 
 def _receive() -> None:

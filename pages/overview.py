@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gcb.explain import overview
+from gcb.ui.downloads import table_button
 from gcb.ui.open_model import OpenModel
 from gcb.ui.overview_state import PAGE_SIZE, OverviewState
 from gcb.ui.surface import Surface, guarded
@@ -14,15 +15,12 @@ _LARGEST_MATRIX = 45  # classes; beyond it, the commonest confusions are listed
 
 def render(opened: OpenModel) -> None:
     state = OverviewState.resume(opened)
-
-    def table() -> bytes:
-        from gcb.views.spreadsheet import to_csv
-
-        return to_csv(opened.model.select(state.selection), for_excel=True)
-
     with st.container(key="downloads"):
-        st.download_button(
-            "Download the listed nodes", table, "nodes.csv", "text/csv", on_click="ignore"
+        table_button(
+            "Download the listed nodes",
+            "nodes",
+            opened,
+            lambda: opened.model.select(state.selection),
         )
     _board(state)
 

@@ -1,6 +1,7 @@
 """What the Concepts page has open, and what each control does to the visitor's draft."""
 
 from dataclasses import dataclass
+from math import isclose
 from typing import Self
 
 import streamlit as st
@@ -18,13 +19,14 @@ class ConceptsState:
     opened: OpenModel
     phrase: str  # shown in detail; it need not be in the model
     tab: str = "concepts"
+    requests: int = 0  # to see a phrase; on a narrow screen, each scrolls to it
     _nudged: tuple[str, Model] | None = None
 
     @classmethod
     def resume(cls, opened: OpenModel) -> Self:
         first = opened.model.concepts[opened.model.classifier.concepts_by_class[0]]
         state: Self = st.session_state.setdefault("concepts", cls(opened, first))
-        state.opened = opened
+        state.opened, state.requests = opened, 0
         return state
 
     def on_tab(self, tab: str) -> None:
@@ -32,6 +34,7 @@ class ConceptsState:
 
     def on_show(self, phrase: str) -> None:
         self.phrase = self.opened.model.preview(phrase).profile.phrase
+        self.requests += 1
 
     def on_preview(self, form: dict[str, str]) -> None:
         self.on_show(form["phrase"])
@@ -39,9 +42,12 @@ class ConceptsState:
     def on_gate(self, concept: str, gate: str) -> None:
         model = self.opened.model
         # Nudging one slider again and again is one edit.
-        base = model.undo() if self._nudged == (concept, model) else model
-        self.opened.keep(base.set_gate(concept, float(gate)))
-        self._nudged = concept, self.opened.model
+        is_nudge = self._nudged == (concept, model)
+        base = self.opened.draft.before_last if is_nudge else model
+        is_same = isclose(base.gates.get(concept, -1), float(gate), abs_tol=1e-6)
+        edited = base if is_same else base.set_gate(concept, float(gate))
+        self.opened.keep(edited, replacing_last=is_nudge)
+        self._nudged = None if self.opened.model is base else (concept, self.opened.model)
         self.phrase = concept
 
     def on_add(self, phrase: str) -> None:
@@ -52,27 +58,33 @@ class ConceptsState:
         self.opened.keep(self.opened.model.remove_concept(concept))
 
     def on_reword(self, concept: str, form: dict[str, str]) -> None:
+        if form["phrase"].split() == concept.split():
+            return
         place = self.opened.model.classifier.concept_index(concept)
         self.opened.keep(self.opened.model.reword_concept(concept, form["phrase"]))
         self.phrase = self.opened.model.concepts[place]
 
     def on_resize(self, form: dict[str, str]) -> None:
-        self.opened.keep(self.opened.model.resize(int(form["count"])))
+        if (count := int(float(form["count"]))) != len(self.opened.model.concepts):
+            self.opened.keep(self.opened.model.resize(count))
 
     def on_note(self, action: str, form: dict[str, str]) -> None:
         if [edit.action for edit in self.opened.model.history[-1:]] != [action]:
             raise ModelError("The model was edited in another tab, so the note was not kept.")
-        self.opened.keep(self.opened.model.with_note(form["note"].strip()))
+        # On an unsaved edit the note is part of that edit; on a saved one it is a step of its own.
+        model, note = self.opened.model, form["note"].strip()
+        if note != model.history[-1].note:
+            self.opened.keep(model.with_note(note), replacing_last=True)
         st.session_state.message = "The note is in the history."
 
     def on_undo(self) -> None:
-        self.opened.keep(self.opened.model.undo())
+        self.opened.draft.move(-1)
 
     def on_discard(self) -> None:
-        self.opened.discard()
+        self.opened.draft.move(-self.opened.unsaved_edits)
 
     def on_redo(self) -> None:
-        self.opened.keep(self.opened.model.redo())
+        self.opened.draft.move(1)
 
     def on_save(self, form: dict[str, str]) -> None:
         self.opened.save_as(form["name"])

@@ -11,12 +11,12 @@ from gcb.explain.explanation import Explanation
 from gcb.explain.overview import select
 from gcb.explain.scenario import Scenario
 from gcb.graph.graph import Rows
+from gcb.ui.long_links import Query, expanded, shortened
 from gcb.ui.open_model import OpenModel
 from gcb.ui.shell import address
 from gcb.views.explanation_view import ExplanationView
 
-Query = dict[str, list[str]]
-_LONGEST_IN_ADDRESS = 6000  # bytes of typed text; servers refuse much longer addresses
+_ABOUT_THE_NODE = ("select", "toggle", "hold", "leave_out", "why_not", "flip", "reset", "edit_text")
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,8 @@ class ViewAddress:
             "node": scenario.node,
             "concept": self.concept,
             "why_not": self.rival,
+            "text": scenario.text,
         }
-        if len((scenario.text or "").encode()) <= _LONGEST_IN_ADDRESS:
-            single["text"] = scenario.text
         several = {
             "off": scenario.off,
             "set": [f"{name}={value:g}" for name, value in scenario.activations],
@@ -78,7 +77,8 @@ class ExploreState:
     def __init__(self, opened: OpenModel, place: ViewAddress) -> None:
         self.opened, self.place = opened, place.within(opened)
         self.query = ""
-        self._written = self.place.to_query(opened.name)
+        self._linked = self.place
+        self.link = shortened(self.place.to_query(opened.name))  # None if it can have none
 
     @classmethod
     def resume(cls, opened: OpenModel) -> Self:
@@ -87,8 +87,8 @@ class ExploreState:
         place, written = st.session_state.get("explore", (None, None))
         first = opened.model.cases[0].node if opened.model.cases else opened.model.graph.ids[0]
         try:
-            if asked != written and asked.keys() & {"node", "text"}:
-                place = ViewAddress.from_query(asked)
+            if asked != written and asked.keys() & {"node", "text", "view"}:
+                place = ViewAddress.from_query(expanded(asked))
             state = cls(opened, place or ViewAddress(Scenario(first)))
             _ = state.view
         except GCBError as error:
@@ -98,11 +98,14 @@ class ExploreState:
 
     def remember(self) -> None:
         """A change of place is a step in the browser's history; arriving is not."""
-        query = self.place.to_query(self.opened.name)
-        st.session_state.explore = self.place, query
-        if query != self._written:
-            st.query_params.from_dict(query)
-            self._written = query
+        if self.place != self._linked:
+            self._linked, self.link = self.place, shortened(self.place.to_query(self.opened.name))
+            st.query_params.from_dict(self.link or {"model": [self.opened.name]})
+        st.session_state.explore = self.place, self.link
+
+    def still_applies(self, action: str, node: str) -> bool:
+        """A control that was used on one node must not act on the next."""
+        return action not in _ABOUT_THE_NODE or node == self.view.explanation.node
 
     @property
     def view(self) -> ExplanationView:
@@ -157,15 +160,15 @@ class ExploreState:
     def on_why_not(self, rival: str) -> None:
         self._move(replace(self.place, rival=rival))
 
-    def on_flip(self) -> None:
+    def on_flip(self, *concepts: str) -> None:
         scenario = self.place.scenario
-        self._change(replace(scenario, off=(*scenario.off, *(self.view.why_not[1] or ()))))
+        self._change(replace(scenario, off=tuple(dict.fromkeys([*scenario.off, *concepts]))))
 
     def on_reset(self) -> None:
         self._change(self.place.scenario.plain())
 
     def on_edit_text(self, form: dict[str, str]) -> None:
-        self._change(replace(self.place.scenario, text=self._typed(form["text"])))
+        self._change(replace(self.place.scenario, text=form["text"]))
 
     def on_new_node(self, form: dict[str, str]) -> None:
         if not form["text"].strip():
@@ -174,18 +177,12 @@ class ExploreState:
         for line in map(str.strip, form["links"].splitlines()):
             # An id may hold a comma; any other comma separates ids.
             links += [line] if line in known else [node.strip() for node in line.split(",")]
-        scenario = Scenario(None, text=self._typed(form["text"]), links=tuple(filter(None, links)))
+        scenario = Scenario(None, text=form["text"], links=tuple(filter(None, links)))
         self._move(ViewAddress(scenario))
 
     def on_save(self, form: dict[str, str]) -> None:
         self.opened.save_as(form["name"])
         st.rerun()
-
-    @staticmethod
-    def _typed(text: str) -> str:
-        if len(text.encode()) > _LONGEST_IN_ADDRESS:
-            st.session_state.message = "This text is too long for a link; use Export to share it."
-        return text
 
     def _selected(self) -> Rows:
         model, selection = self.opened.model, self.opened.visitor.selections.get(self.opened.name)

@@ -64,3 +64,10 @@ class LeakageState:
             job,
             self.opened.is_draft,
         )
+
+
+def curves_csv(shown: list[ShownCurves]) -> bytes:
+    """The means of complete curves, each row marked if it is from before the latest edits."""
+    from gcb.views.spreadsheet import leakage_csv
+
+    return leakage_csv([(each.curves, each.stale) for each in shown])

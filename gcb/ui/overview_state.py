@@ -64,7 +64,7 @@ class OverviewState:
         return [], job
 
     def on_filter(self, form: dict[str, str]) -> None:
-        low, high = sorted((float(form["low"] or 0) / 100, float(form["high"] or 100) / 100))
+        low, high = float(form["low"] or 0) / 100, float(form["high"] or 100) / 100
         self._select(
             Selection(
                 splits=_SPLITS[form["split"]],

@@ -2,6 +2,8 @@
 
 import re
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from importlib import import_module
 from itertools import count
@@ -100,6 +102,39 @@ def receive(upload: BinaryIO, wish: str) -> str:
         finally:
             trial.unlink(missing_ok=True)
     return path.stem
+
+
+def changeable() -> set[str]:
+    """The names that visitors may rename and delete: not that of the operator's own file."""
+    given = settings.given_model()
+    return {name for name, path in paths().items() if path != given and settings.may_write()}
+
+
+def rename(name: str, wish: str) -> tuple[Path, Path]:
+    """Returns the old path and the new."""
+    with _changing(name) as path:
+        return path, path.rename(free_path(wish))
+
+
+def delete(name: str) -> Path:
+    """Returns where the file was."""
+    with _changing(name) as path:
+        path.unlink()
+        return path
+
+
+@contextmanager
+def _changing(name: str) -> Iterator[Path]:
+    _require_writing()
+    with _writing:
+        if name not in changeable():
+            raise ModelError(f"There is no saved model named {name!r} any more; reload the page.")
+        try:
+            yield paths()[name]
+        except OSError as error:
+            raise ModelError(
+                f"{name!r} could not be changed ({error.strerror}); ask whoever runs this server."
+            ) from error
 
 
 def _require_writing() -> None:

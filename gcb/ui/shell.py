@@ -10,6 +10,7 @@ import streamlit as st
 from gcb.folders import ASSETS
 from gcb.ui import saved_models
 from gcb.ui.open_model import OpenModel, switch_model
+from gcb.ui.run_banner import run_banner
 from gcb.ui.surface import guarded, notice
 from gcb.ui.visitors import Visitor, current_visitor, set_cookie
 from gcb.ui.welcome import welcome
@@ -92,17 +93,15 @@ def _with_model(page: Page, visitor: Visitor) -> None:
         asked = next(twins, asked)
     wishes = (asked, st.session_state.get("model"), visitor.model, *paths)
     name = next(wish for wish in wishes if wish in paths)
-    if asked is not None and asked != name:
-        notice(f"This server has no model named “{asked}”, so “{name}” is shown.", "warning")
     if asked not in (None, name) or name != st.session_state.get("model", name):
         switch_model(name, keep_view=asked == name)
     visitor.model = st.session_state.model = name
 
-    job = visitor.training
-    if page.title != "Train" and job is not None and job.is_over and not job.status.error:
-        visitor.training = None
-        st.session_state.message = f"“{job.name}” is trained; choose it in the menu at the top."
-
+    with st.container(key="banner"):  # always there, so that the page keeps its place below it
+        if asked not in (None, name):
+            notice(f"This server has no model named “{asked}”, so “{name}” is shown.", "warning")
+        if page.title != "Train" and visitor.training is not None:
+            run_banner(visitor)
     with st.container(key="picker"):
         complete_address({"model": [name]})
         st.session_state.picked = name
@@ -115,6 +114,7 @@ def _with_model(page: Page, visitor: Visitor) -> None:
             width=240,
         )
     with st.spinner("Opening the model"):
-        opened = OpenModel(visitor, name, saved_models.load_shared(paths[name]))
+        opened = OpenModel.of(visitor, name, paths[name])
         _ = opened.model.cases
-    page.render(opened)
+    with st.container(key="page"):
+        page.render(opened)

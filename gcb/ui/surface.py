@@ -1,10 +1,11 @@
 """The one component that pages draw on, and the actions that come back from it.
 
-A click reruns only the page's fragment, and the browser swaps only the slots that changed.
+A click reruns only the page's fragment, and the browser patches only the slots that changed.
 """
 
 import logging
 import re
+import secrets
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -13,7 +14,6 @@ from typing import Any
 
 import plotly
 import streamlit as st
-from streamlit.components.v1 import declare_component
 
 from gcb.errors import GCBError
 from gcb.ui.open_model import OpenModel
@@ -60,8 +60,10 @@ def guarded() -> Iterator[None]:
 @cache
 def _component() -> tuple[Callable[..., object], str]:
     # A declared component's folder is served as it is, which gives Plotly without any CDN.
-    served = declare_component("plotly", path=Path(plotly.__file__).parent / "package_data")
-    mount = st.components.v2.component("gcb_surface", js=asset("surface.js"), isolate_styles=False)
+    folder = Path(plotly.__file__).parent / "package_data"
+    served = st.components.v1.declare_component("plotly", path=folder)
+    script = asset("patch.js") + asset("surface.js")
+    mount = st.components.v2.component("gcb_surface", js=script, isolate_styles=False)
     return mount, f"component/{served.name}/plotly.min.js"
 
 
@@ -72,21 +74,22 @@ class Surface:
         self._opened = opened
         self._key = f"surface_{name}"
         self._error: str | None = None
-        self._done: list[str] = []
 
-    def handle(self, page: object) -> None:
-        """Call `page.on_NAME(*arguments)` for each action not seen before."""
+    def handle(self, page: object, still_applies: Callable[[str, str], bool] | None = None) -> None:
+        """Call `page.on_NAME(*arguments)` for each action not seen before.
+
+        `still_applies(NAME, subject)` is asked with the subject that was on screen at the time.
+        """
         state = st.session_state
-        for number, name, *arguments in state.pop(f"{self._key}_inbox", ()):
+        for number, subject, name, *arguments in state.pop(f"{self._key}_inbox", ()):
             if number <= state.get("seen", 0):
                 continue
             state.seen = number
-            if name != "refresh":
+            if name != "refresh" and (still_applies is None or still_applies(name, subject)):
                 try:
                     getattr(page, f"on_{name}")(*arguments)
-                    self._done.append(name)
                 except Exception as error:
-                    self._error = sentence_for(error)
+                    self._error, state.refused = sentence_for(error), number
 
     def draw(
         self,
@@ -100,7 +103,11 @@ class Surface:
     ) -> None:
         """A new `subject` scrolls lists back up; a new `reveal` scrolls to what a click opened."""
         mount, plotly_address = _component()
-        message = self._error or st.session_state.pop("message", None)
+        message = (
+            self._error
+            or self._opened.draft.take_warning()
+            or st.session_state.pop("message", None)
+        )
         if message:
             kind = "error" if self._error else "info"
             slots = {**slots, "toast": macros("parts").notice(message, kind)}
@@ -111,7 +118,8 @@ class Surface:
             "figures": figures or {},
             "plotly": plotly_address,
             "seen": st.session_state.get("seen", 0),
-            "close": bool(self._done) and not self._error,
+            "refused": st.session_state.get("refused"),
+            "session": st.session_state.setdefault("session", secrets.token_hex(4)),
             "subject": subject,
             "reveal": reveal,
             "poll": poll,

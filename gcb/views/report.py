@@ -12,14 +12,14 @@ from gcb.views.templates import asset, macros
 _CLASSES_LISTED, _CONCEPTS_LISTED, _SOURCES_LISTED = 5, 10, 3
 
 
-def html_report(view: ExplanationView) -> str:
+def html_report(view: ExplanationView, caveat: str = "") -> str:
     """Opens offline: the style and Plotly are inside, and the page may fetch nothing."""
     from plotly.offline import get_plotlyjs
 
     view = view.on_deciding_concept()
     figure = json.dumps(view.figure)
-    page = macros("report").page(view, Markup(asset("gcb.css")), Markup(get_plotlyjs()), figure)
-    return str(page)
+    style, plotly = Markup(asset("gcb.css")), Markup(get_plotlyjs())
+    return str(macros("report").page(view, style, plotly, figure, caveat))
 
 
 def html_fragment(view: ExplanationView) -> str:

@@ -1,6 +1,6 @@
 """CSV in which users' text stays text."""
 
-from dataclasses import asdict, fields
+from dataclasses import astuple, fields
 
 import pandas as pd
 
@@ -24,7 +24,8 @@ def to_csv(frame: pd.DataFrame, *, for_excel: bool = False) -> bytes:
     return text.encode("utf-8-sig" if for_excel else "utf-8")
 
 
-def leakage_csv(checks: list[Leakage]) -> bytes:
-    rows = [{"recipe": check.recipe} | asdict(mean) for check in checks for mean in check.means]
-    columns = ["recipe", *(field.name for field in fields(Mean))]
+def leakage_csv(checks: list[tuple[Leakage, bool]]) -> bytes:
+    """Each check comes with whether it is from before the model's latest edits."""
+    rows = [(one.recipe, *astuple(mean), stale) for one, stale in checks for mean in one.means]
+    columns = ["recipe", *(field.name for field in fields(Mean)), "stale"]
     return to_csv(pd.DataFrame(rows, columns=columns).round(2))

@@ -1,3 +1,5 @@
+from contextlib import contextmanager
+
 from playwright.sync_api import expect
 
 
@@ -23,3 +25,32 @@ def expect_node(page, node):
 def expect_verdict(page, explanation):
     words = "".join(text for _, text in explanation.verdict.pieces())
     expect(page.locator(".verdict")).to_have_text(words)
+
+
+def settled(page):
+    """Wait until the server has answered every action."""
+    expect(page.locator(".gcb[aria-busy]")).to_have_count(0)
+
+
+@contextmanager
+def slow_network(page):
+    """What the page sends meanwhile reaches the server only afterwards, and all at once."""
+    page.evaluate(
+        """() => {
+          const send = WebSocket.prototype.send, held = window.held = [];
+          WebSocket.prototype.send = function (message) { held.push([this, message.slice()]); };
+          window.release = () => {
+            WebSocket.prototype.send = send;
+            held.forEach(([socket, message]) => socket.send(message));
+          };
+        }"""
+    )
+    yield
+    page.evaluate("release()")
+
+
+def downloaded(page, label):
+    """The name and the text of the file that a button gives."""
+    with page.expect_download() as download:
+        button(page, label).click()
+    return download.value.suggested_filename, download.value.path().read_text(errors="replace")

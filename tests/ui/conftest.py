@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -32,7 +34,7 @@ def open_page(browser):
     def open_(address, **options):
         page = visit(browser, "about:blank", **options)
         origin = "/".join(address.split("/")[:3])
-        allowed = (origin, "data:", "blob:")
+        allowed = (re.sub(r"(?<=:)\d+$", "", origin), "data:", "blob:")  # a restart moves the port
         page.on("pageerror", faults.append)
         page.on("request", lambda sent: sent.url.startswith(allowed) or faults.append(sent.url))
         page.goto(address)

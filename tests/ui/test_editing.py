@@ -3,7 +3,15 @@ import re
 from playwright.sync_api import expect
 
 import gcb
-from tests.ui.actions import button, expect_node, expect_verdict, find, go_to
+from tests.ui.actions import (
+    button,
+    downloaded,
+    expect_node,
+    expect_verdict,
+    find,
+    go_to,
+    slow_network,
+)
 
 
 def test_add_a_concept_see_what_it_fixed_undo_redo_and_save(
@@ -95,16 +103,26 @@ def test_leakage_curves_appear_download_and_go_stale(server, open_page, model):
     expect(page.locator(".verdict")).to_contain_text("out of 100")
     expect(page.locator(".busy")).to_have_count(0)
     expect(page.locator(".verdict")).to_have_text(model.leakage().summary)
-    with page.expect_download() as download:
-        button(page, "Download the curves").click()
-    assert len(download.value.path().read_text().splitlines()) == 1 + len(model.leakage().means)
+    _, table = downloaded(page, "Download the curves")
+    assert len(table.splitlines()) == 1 + len(model.leakage().means)
     button(page, "Compare with the paper recipe").click()
     expect(page.get_by_text("real concepts (GCB), paper recipe").first).to_be_visible()
-    go_to(page, "Concepts")
+    unfinished = page.locator(".stApp:has(.busy) .st-key-downloads button:enabled")
+    expect(unfinished).to_have_count(0)
+    # A refresh sent after the click would lead Streamlit back to this page.
+    with slow_network(page):
+        page.get_by_role("link", name="Concepts").click()
+        sent = page.evaluate("held.length")
+        page.wait_for_timeout(600)
+        assert page.evaluate("held.length") <= max(sent, 1)
+    expect(page).to_have_title("Concepts")
     button(page, "Remove").click()
     expect(button(page, "Undo", exact=True)).to_be_enabled()
     go_to(page, "Leakage")
     expect(page.get_by_text("These curves are stale")).to_be_visible()
+    name, table = downloaded(page, "Download the curves")
+    assert name == "leakage before the latest edits.csv"
+    assert [line.split(",")[-1] for line in table.splitlines()[:2]] == ["stale", "True"]
 
 
 def test_each_tab_keeps_its_model_and_back_is_not_trapped(server, open_page):

@@ -163,5 +163,5 @@ def test_markup_shows_as_typed_everywhere(server, open_page, markup_model, tmp_p
         button(page, "Download the listed nodes").click()
     assert download.value.path().read_text().splitlines()[1].startswith("\"'=<u>n")
     go_to(page, "Models")
-    expect(page.get_by_text("<b>markup</b>")).to_be_visible()
+    expect(page.get_by_text("<b>markup</b>").last).to_be_visible()
     assert [shown.evaluate("window.ran") for shown in (page, report)] == [None, None]

@@ -1,0 +1,44 @@
+"""The list of saved models, and what each of its controls does."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from gcb.ui import saved_models, visitors
+from gcb.ui.model_summary import ModelSummary, summarise
+from gcb.ui.open_model import OpenModel, switch_model
+
+
+@dataclass(frozen=True)
+class ModelsState:
+    """The saved models, as one visitor may see and change them."""
+
+    opened: OpenModel
+
+    @property
+    def summaries(self) -> list[tuple[str, ModelSummary]]:
+        """With their names, the newest first."""
+        paths = saved_models.paths().items()
+        found = [(name, summary) for name, path in paths if (summary := summarise(path))]
+        return sorted(found, key=lambda pair: pair[1].saved_at, reverse=True)
+
+    def on_open(self, name: str) -> None:
+        switch_model(name)
+        st.rerun()
+
+    def on_rename(self, name: str, form: dict[str, str]) -> None:
+        if form["name"].strip() == name:
+            return
+        old, new = saved_models.rename(name, form["name"])
+        visitors.move_drafts(old, new)
+        if name == self.opened.name:
+            switch_model(new.stem, keep_view=True)
+        st.session_state.message = f"“{name}” is now called “{new.stem}”."
+        st.rerun()
+
+    def on_delete(self, name: str) -> None:
+        visitors.move_drafts(saved_models.delete(name), None)
+        if name == self.opened.name:
+            st.query_params.clear()
+        st.session_state.message = f"“{name}” is deleted."
+        st.rerun()

@@ -1,0 +1,69 @@
+"""Every control can be seen whole and pressed, on a phone, a tablet and a projector."""
+
+from pathlib import Path
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.ui.actions import button, downloaded, settled
+
+SIZES = [(390, 844), (900, 700), (1024, 768), (1920, 1080)]
+PAGES = {
+    "overview": "[data-shows]",
+    "concepts": ".gate",
+    "leakage": "[data-shows]",
+    "train": "[data-testid=stRadio]",
+    "models": ".models",
+}
+FAULTS = Path(__file__).with_name("layout_faults.js").read_text()
+
+
+def faults(page):
+    found = {}
+    for width, height in SIZES:
+        page.set_viewport_size({"width": width, "height": height})
+        # Streamlit moves its navigation, and Plotly redraws, some frames later.
+        for _ in range(20):
+            page.wait_for_timeout(150)
+            if not (seen := page.evaluate(FAULTS)):
+                break
+        if seen:
+            found[width] = seen[:8]
+    return found
+
+
+@pytest.mark.parametrize("address", PAGES)
+def test_no_control_is_clipped_or_covered(server, open_page, address):
+    page = open_page(f"{server}/concepts?model=topics")
+    page.get_by_label("Gate of").first.fill("0.5")
+    settled(page)
+    page.goto(f"{server}/{address}?model=topics")
+    expect(page.locator(PAGES[address]).first).to_be_visible()
+    assert faults(page) == {}
+
+
+def test_a_busy_explanation_and_its_export_fit(server, open_page, demo_model, tmp_path):
+    node = "signal.butter"
+    explanation, graph = demo_model.explain(node), demo_model.graph
+    neighbours = [graph.ids[row] for row in graph.adjacency[[graph.row(node)]].indices[:4]]
+    concept, rival = explanation.concepts[0].name, demo_model.classes[explanation.ranking[-1]]
+    query = {"model": "demo", "node": node, "without": neighbours, "concept": concept}
+    page = open_page(f"{server}/?{urlencode(query | {'why_not': rival}, doseq=True)}")
+    expect(page.locator("[data-shows]")).to_be_visible()
+    (tmp_path / "export.html").write_text(downloaded(page, "Export")[1])
+    assert faults(page) == {}
+    assert faults(open_page((tmp_path / "export.html").as_uri())) == {}
+
+
+@pytest.mark.parametrize("size", SIZES[:2])
+def test_a_small_screen_reaches_every_page_and_shows_a_preview(server, open_page, size):
+    page = open_page(f"{server}/concepts?model=topics", size=size)
+    page.get_by_label("A phrase of your own").fill("comets and meteors")
+    button(page, "Preview").click()
+    expect(page.get_by_role("heading", name="comets and meteors")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("heading", name="Strongest on")).to_be_in_viewport()
+    if size[0] < 768:
+        page.get_by_test_id("stExpandSidebarButton").click()
+    page.get_by_role("link", name="Models").click()
+    expect(page).to_have_title("Models")
