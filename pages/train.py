@@ -9,11 +9,10 @@ from gcb.bottleneck.recipes import RECIPES
 from gcb.concepts.sources import Listed
 from gcb.graph.checks import require_trainable
 from gcb.graph.graph import Graph
-from gcb.graph.splits import ready_to_train, training_view
 from gcb.readers.reading import NAMED_GRAPHS
 from gcb.training import MAX_CONCEPTS
 from gcb.ui import saved_models
-from gcb.ui.graph_form import name_classes, read_and_report, upload_graph
+from gcb.ui.graph_form import name_classes, read_and_report, read_once, upload_graph
 from gcb.ui.open_model import OpenModel, switch_model
 from gcb.ui.shell import open_page
 from gcb.ui.surface import guarded, notice, show
@@ -27,6 +26,7 @@ _RECIPE_WORDS = {"default": "Default (recommended)", "paper": "As in the paper"}
 
 
 def render(opened: OpenModel) -> None:
+    """Draw the form, under the progress of this visitor's run."""
     with st.container(key="form"):
         st.title("Train a model", anchor=False)
         if not opened.may_write:
@@ -57,6 +57,9 @@ def _form(opened: OpenModel) -> None:
     graph = read_and_report(given, "train")
     require_trainable(graph)
     given = name_classes(given, graph)
+    if given.class_names:
+        graph = read_once(given, "train_named")  # names order the classes, and can merge them
+        require_trainable(graph)
 
     st.header("2. Its concepts", anchor=False)
     request = _choices(opened, graph, TrainingRequest(given, Path()))
@@ -106,9 +109,13 @@ def _with_llm(graph: Graph, request: TrainingRequest) -> TrainingRequest | None:
     about = st.text_input("Your data in one sentence", placeholder="Support tickets, linked when…")
     if not model:
         return None
-    estimate = LLMSource(model, about).estimate(training_view(ready_to_train(graph, 0)), 0)
-    notice(str(estimate), "warning")
-    return replace(request, llm=model, about=about) if st.checkbox("Send these texts") else None
+    estimate = LLMSource(model, about).estimate_training(graph, all_labels=request.all_labels)
+    notice(str(estimate), "warning" if estimate.requests else "info")
+    # Another graph or plan gets a box of its own, which starts empty.
+    key = f"consent_{graph.fingerprint}_{hash(estimate.plan)}"
+    if estimate.requests and not st.checkbox("Send these texts", key=key):
+        return None
+    return replace(request, llm=model, about=about, approved=estimate.plan)
 
 
 @st.fragment(run_every=0.5)

@@ -62,3 +62,20 @@ with contextlib.suppress(EncoderError):
     [(path, agent)] = requests
     assert path.startswith("/api/models/some/encoder")
     assert "torch" not in agent
+
+
+def test_the_app_never_asks_an_outside_service_for_its_address():
+    run("""
+import sys
+
+def guard(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        raise SystemExit(f"{event} {arguments}")
+
+from streamlit import net_util
+from gcb.commands.app import keep_address_private
+
+sys.addaudithook(guard)
+keep_address_private()
+assert net_util.get_external_ip() is None
+""")

@@ -1,7 +1,10 @@
-import os
-from argparse import Namespace
+"""`gcb app`: start Streamlit's server in this process."""
 
-from streamlit.web.cli import main as streamlit
+import os
+import runpy
+import sys
+from argparse import Namespace
+from functools import cache
 
 from gcb.commands.arguments import model_path
 from gcb.folders import APP_ROOT
@@ -9,6 +12,7 @@ from gcb.ui import saved_models, settings
 
 
 def run(options: Namespace) -> None:
+    """Serve the app until it is interrupted."""
     if options.model is not None:
         path = model_path(options.model).absolute()
         saved_models.load_shared(
@@ -17,7 +21,19 @@ def run(options: Namespace) -> None:
         os.environ[settings.MODEL_VARIABLE] = str(path)
     if writing := options.writing or ("off" if options.public_host else None):
         os.environ[settings.WRITING_VARIABLE] = writing
-    streamlit(["run", str(APP_ROOT / "app.py"), *server_flags(options)], prog_name="streamlit")
+    keep_address_private()
+    sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), *server_flags(options)]
+    runpy.run_module("streamlit", run_name="__main__")
+
+
+def keep_address_private() -> None:
+    """Stop Streamlit from asking an outside service for this machine's address.
+
+    It does so whenever a page of another origin opens its socket, and no option prevents that.
+    """
+    from streamlit import net_util
+
+    net_util.get_external_ip = cache(lambda: None)
 
 
 def server_flags(options: Namespace) -> list[str]:

@@ -1,18 +1,18 @@
 """The form that takes a graph: upload, preview, confirm the columns, read the data report."""
 
 import re
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from gcb.folders import home_folder
 from gcb.graph.graph import Graph
 from gcb.readers.columns import Columns
 from gcb.readers.reading import Preview, preview
-from gcb.ui.surface import show
+from gcb.ui.surface import notice, show
 from gcb.ui.training_request import GraphInput
 from gcb.views.templates import macros
 
@@ -45,10 +45,11 @@ class Uploads:
 
     file_ids: tuple[str, ...]
     folder: TemporaryDirectory[str]
-    paths: tuple[Path, ...]
+    paths: dict[str, Path]  # by the name under which each was uploaded
 
 
 def upload_graph(key: str) -> tuple[GraphInput, Uploads] | None:
+    """Ask for files and their columns. None until there is a file; `key` tells forms apart."""
     files = st.file_uploader(
         "A table of nodes and, if you have one, a table of links",
         accept_multiple_files=True,
@@ -58,31 +59,30 @@ def upload_graph(key: str) -> tuple[GraphInput, Uploads] | None:
     if not files:
         st.session_state.pop(f"{key}_uploads", None)
         return None
-    uploads = _on_disk(files, key)
-    nodes, edges = uploads.paths[0], None
+    latest = {file.name: file for file in files}
+    for name in dict.fromkeys(file.name for file in files if file is not latest[file.name]):
+        notice(f"{name} was uploaded more than once; the last upload replaces the earlier ones.")
+    uploads = _on_disk(list(latest.values()), key)
     row = st.container(horizontal=True)
-    if len(uploads.paths) > 1:
-        # Links are the table whose name says so, or else the smaller one.
-        ordered = sorted(
-            uploads.paths,
-            key=lambda path: (
-                bool(re.search("(?i)edge|link|cit", path.stem)),
-                -path.stat().st_size,
-            ),
-        )
-        nodes = row.selectbox("Nodes", ordered, format_func=lambda path: path.name)
-        rest = [path for path in reversed(ordered) if path != nodes]
-        edges = row.selectbox("Links", rest, format_func=lambda path: path.name)
+    with row:
+        nodes, edges = _choose_tables(uploads.paths)
     encoding = _ENCODINGS[row.selectbox("Text encoding", list(_ENCODINGS), key=f"{key}_encoding")]
-    given = GraphInput(str(nodes), None if edges is None else str(edges), encoding=encoding)
+    given = GraphInput(nodes, edges, encoding=encoding)
     return replace(given, columns=_confirm_columns(given, key)), uploads
 
 
-def read_and_report(given: GraphInput, key: str) -> Graph:
+def read_once(given: GraphInput, key: str) -> Graph:
+    """The graph, read again only when `given` differs from the last one under this `key`."""
     if st.session_state.get(f"{key}_read", (None,))[0] != given:
         with st.spinner("Reading the graph"):
             st.session_state[f"{key}_read"] = given, given.read()
     graph: Graph = st.session_state[f"{key}_read"][1]
+    return graph
+
+
+def read_and_report(given: GraphInput, key: str) -> Graph:
+    """As `read_once`, and show what was found."""
+    graph = read_once(given, key)
     show(macros("models").report(graph.report))
     return graph
 
@@ -102,18 +102,34 @@ def _on_disk(files: list[UploadedFile], key: str) -> Uploads:
     uploads: Uploads | None = st.session_state.get(f"{key}_uploads")
     if uploads is None or uploads.file_ids != file_ids:
         folder = TemporaryDirectory(dir=home_folder("uploads"))
-        paths = []
+        paths = {}
         for number, file in enumerate(files):
             name = re.sub(r"[^\w. -]+", "_", file.name)[-100:].strip(". ") or "upload"
             path = Path(folder.name, str(number), "my graph", name)  # names a graph in nodes.csv
             path.parent.mkdir(parents=True)
             path.write_bytes(file.getbuffer())
-            paths.append(path)
-        uploads = st.session_state[f"{key}_uploads"] = Uploads(file_ids, folder, tuple(paths))
+            paths[file.name] = path
+        uploads = st.session_state[f"{key}_uploads"] = Uploads(file_ids, folder, paths)
     return uploads
 
 
+def _choose_tables(paths: dict[str, Path]) -> tuple[str, str | None]:
+    """The paths of the node table and the edge table."""
+    # Links are the table whose name says so, or else the smaller one.
+    names = sorted(
+        paths,
+        key=lambda name: (bool(re.search("(?i)edge|link|cit", name)), -paths[name].stat().st_size),
+    )
+    if len(names) == 1:
+        return str(paths[names[0]]), None
+    nodes = st.selectbox("Nodes", names)
+    others = [name for name in reversed(names) if name != nodes]
+    edges = st.selectbox("Links", [*others, ""], format_func=lambda name: name or "none")
+    return str(paths[nodes]), str(paths[edges]) if edges else None
+
+
 def _confirm_columns(given: GraphInput, key: str) -> Columns:
+    """Exactly what the menus show: a role that shows "none" is not read from any column."""
     if st.session_state.get(f"{key}_preview", (None,))[0] != given:
         seen = preview(given.source, given.edges, encoding=given.encoding)
         st.session_state[f"{key}_preview"] = given, seen
@@ -122,14 +138,26 @@ def _confirm_columns(given: GraphInput, key: str) -> Columns:
     if tables.edges is not None:
         st.dataframe(tables.edges.head(2), hide_index=True, width="content")
     row, chosen = st.container(horizontal=True), {}
-    for role in (field.name for field in fields(Columns)):
+    for role, label in _ROLES.items():
         table = tables.edges if role in ("source", "target") else tables.nodes
-        if table is not None:
-            names, guess = ["", *table.columns], getattr(tables.columns, role) or ""
-            index = names.index(guess) if guess in names else 0
-            picked = row.selectbox(_ROLES[role], names, index, lambda n: n or "none", width=150)
-            chosen[role] = None if picked == guess else picked
+        if table is None:
+            continue
+        options: dict[str, str | None] = {"none": ""}
+        options |= {f"“{name}”" if name == "none" else name: name for name in table.columns}
+        guess = getattr(tables.columns, role)
+        if role == "split" and guess is None and (masks := _mask_columns(tables)):
+            options[f"masks: {', '.join(masks)}"] = None  # only recognition reads those
+        values = list(options.values())
+        index = values.index(guess) if guess in values else 0
+        chosen[role] = options[row.selectbox(label, list(options), index, width=150)]
     return Columns(**chosen)
+
+
+def _mask_columns(tables: Preview) -> list[str]:
+    from gcb.readers.labels import mask_columns
+    from gcb.readers.table import Table
+
+    return list(mask_columns(Table("nodes", tables.nodes)))
 
 
 def _start_of(cell: object) -> str:

@@ -1,6 +1,7 @@
 """The saved models, each held in memory once for all visitors."""
 
 import re
+import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -135,6 +136,16 @@ def _changing(name: str) -> Iterator[Path]:
             raise ModelError(
                 f"{name!r} could not be changed ({error.strerror}); ask whoever runs this server."
             ) from error
+
+
+def adopt(trained: Path, name: str) -> str:
+    """Move a finished run's file in, under `name` or else a free one like it. Returns which."""
+    folder = home_folder("models")
+    with _writing:
+        if (folder / f"{name}.gcb").exists():
+            name = free_name(name)
+        shutil.move(trained, folder / f"{name}.gcb")
+    return name
 
 
 def _require_writing() -> None:

@@ -12,6 +12,8 @@ from gcb.readers.reading import read_graph
 
 @dataclass(frozen=True)
 class GraphInput:
+    """The arguments of `read_graph`, as a value that can be compared and sent."""
+
     source: str
     edges: str | None = None
     columns: Columns = field(default_factory=Columns)
@@ -19,6 +21,7 @@ class GraphInput:
     encoding: str | None = None
 
     def read(self) -> Graph:
+        """Read the graph from its files."""
         return read_graph(
             self.source,
             self.edges,
@@ -30,6 +33,8 @@ class GraphInput:
 
 @dataclass(frozen=True)
 class TrainingRequest:
+    """What to train on, how, and where the model should go."""
+
     graph: GraphInput
     output: Path
     concepts: int | None = None
@@ -37,12 +42,15 @@ class TrainingRequest:
     concept_list: list[str] | None = None
     llm: str | None = None
     about: str = ""
+    approved: frozenset[str] = frozenset()  # the plan of the LLM requests that the visitor saw
     keep: Path | None = None
     all_labels: bool = False
 
 
 @dataclass
 class TrainingStatus:
+    """How far a run has come: `done` of the `total` steps of its `stage`."""
+
     stage: str = "Starting"
     done: int = 0
     total: int = 0

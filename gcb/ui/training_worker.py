@@ -35,17 +35,20 @@ class _Reporter:
 
 def _train(request: TrainingRequest) -> None:
     with progress.stage("Reading the graph"):
+        from gcb.concepts.llm import LLMSource
         from gcb.model import load
         from gcb.training import train
 
         graph = request.graph.read()
+    source = None
+    if request.llm is not None:
+        source = LLMSource(request.llm, request.about, approved=request.approved)
     model = train(
         graph,
         concepts=request.concepts,
         recipe=request.recipe,
         concept_list=request.concept_list,
-        llm=request.llm,
-        about=request.about,
+        source=source,
         keep=None if request.keep is None else load(request.keep),
         all_labels=request.all_labels,
     )
@@ -54,6 +57,7 @@ def _train(request: TrainingRequest) -> None:
 
 
 def main() -> int:
+    """Carry out one request, and return the exit status."""
     reporter = _Reporter(sys.stdout.buffer)
     try:
         # A library's own prints must not get between the status lines.

@@ -42,6 +42,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
         self.server.authorization = self.headers["Authorization"]
+        self.server.header_names = [name.lower() for name in self.headers]
         status, reply = self.server.reply(request)
         is_page = isinstance(reply, str)
         body = (reply if is_page else json.dumps(reply)).encode()

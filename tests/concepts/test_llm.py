@@ -68,6 +68,46 @@ def test_says_what_it_will_send_before_sending(server, view, notes):
     assert characters / 6 < estimate.tokens < characters / 2
 
 
+@pytest.mark.parametrize("all_labels", [False, True])
+def test_training_sends_what_was_estimated(server, graph, view, all_labels):
+    SOURCE.propose(view, 0)
+    server.requests.clear()
+    estimate = SOURCE.estimate_training(graph, all_labels=all_labels)
+    gcb.train(
+        graph, concepts=6, source=replace(SOURCE, approved=estimate.plan), all_labels=all_labels
+    )
+    assert len(server.requests) == estimate.requests
+    assert bool(estimate.requests) == all_labels
+
+
+@pytest.mark.parametrize("change", ["seed", "server", "cache"])
+def test_nothing_is_sent_once_the_approved_plan_has_changed(
+    server, view, monkeypatch, tmp_path, change
+):
+    if change == "cache":
+        SOURCE.propose(view, 0)
+        server.requests.clear()
+    source = replace(SOURCE, approved=SOURCE.estimate(view, 0).plan)
+    if change == "cache":
+        monkeypatch.setenv("GCB_HOME", str(tmp_path / "emptied"))
+    if change == "server":
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v2")
+    with pytest.raises(ConceptError, match="nothing was sent"):
+        source.propose(view, seed=int(change == "seed"))
+    assert not server.requests
+
+
+def test_requests_do_not_describe_this_machine(server, view):
+    SOURCE.propose(view, 0)
+    assert not [name for name in server.header_names if name.endswith(("-os", "-arch", "-runtime"))]
+
+
+def test_answers_that_cannot_be_kept_are_still_used(server, view, notes, tmp_path):
+    (tmp_path / "cache").touch()
+    assert set(SOURCE.propose(view, 0)) == PHRASES
+    assert any("could not be kept" in note for note, _ in notes)
+
+
 def test_a_rerun_is_free_but_another_model_is_asked_anew(server, view):
     first = SOURCE.propose(view, 0)
     assert SOURCE.propose(view, 0) == first
@@ -121,13 +161,28 @@ def test_the_client_retries_a_busy_server(server, view):
     assert len(server.requests) == REQUESTS + 2
 
 
-@pytest.mark.parametrize("option", ["response_format", "temperature", "max_tokens"])
+@pytest.mark.parametrize("option", ["response_format", "temperature"])
 def test_a_rejected_option_is_left_out_from_then_on(server, view, notes, option):
     server.reply = lambda r: failure(400, f"Unsupported: {option}") if option in r else sensible(r)
     assert set(SOURCE.propose(view, 0)) == PHRASES
     assert len(server.requests) == REQUESTS + 1
     assert len(server.requests[-1]) == 4  # model, messages and the two other options
     assert any("rejects temperature" in note for note, _ in notes) == (option == "temperature")
+
+
+@pytest.mark.parametrize("reason", ["Unsupported parameter: 'max_tokens'", "Invalid"])
+def test_a_rejected_cap_is_sent_under_its_newer_name(server, view, reason):
+    server.reply = lambda r: failure(400, reason) if "max_tokens" in r else sensible(r)
+    assert set(SOURCE.propose(view, 0)) == PHRASES
+    answered = [request for request in server.requests if "max_tokens" not in request]
+    assert [r.get("max_completion_tokens") for r in answered] == [SOURCE.answer_tokens] * REQUESTS
+
+
+def test_no_request_goes_without_a_cap(server, view):
+    server.reply = lambda request: failure(400, "max_tokens or max_completion_tokens is too large")
+    with pytest.raises(ConceptError, match="too large"):
+        SOURCE.propose(view, 0)
+    assert all({"max_tokens", "max_completion_tokens"} & set(r) for r in server.requests)
 
 
 def test_a_rejection_that_names_nothing_does_not_cost_the_temperature(server, view):

@@ -1,7 +1,9 @@
 import re
+import threading
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -10,7 +12,7 @@ from benchmarks import GCB
 from benchmarks.serving import serving
 from gcb.errors import ModelError
 from gcb.ui import saved_models, settings
-from tests.concepts.fake_llm import KEY, fake_llm
+from tests.concepts.fake_llm import KEY, fake_llm, sensible
 from tests.samples import write_graph
 from tests.ui.actions import button, go_to
 
@@ -24,6 +26,28 @@ def name_and_train(page, name):
     page.keyboard.press("Enter")
     button(page, "Train", exact=True).click()
     expect(button(page, "Cancel", exact=True)).to_be_visible()
+
+
+def pick(page, menu, option):
+    box = page.get_by_role("combobox", name=menu, exact=True)
+    box.hover()  # scrolling closes an open menu, so it comes first
+    box.click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def ask_an_llm(page, folder):
+    upload(page, folder)
+    page.get_by_text("Proposed by an LLM").click()
+    page.get_by_role("textbox", name="The LLM's name").fill("tiny")
+    page.keyboard.press("Enter")
+
+
+@pytest.fixture
+def llm_app(model_file, monkeypatch, tmp_path):
+    """An LLM's server, and the address of the Train page of an app that uses it."""
+    monkeypatch.setenv("GCB_HOME", str(tmp_path / "home"))
+    with fake_llm(monkeypatch) as llm, serving([*GCB, "app", model_file]) as server:
+        yield llm, f"{server.address}/train"
 
 
 def test_a_semicolon_csv_becomes_an_explanation_despite_a_reload(
@@ -70,26 +94,103 @@ def test_a_graph_without_labels_stops_with_its_cause_but_can_be_predicted(
     assert len(download.value.path().read_text().splitlines()) == 1 + len(graph)
 
 
-def test_an_llm_gets_text_only_after_the_estimate_and_consent(
-    open_page, graph, model_file, monkeypatch, tmp_path
+@pytest.mark.parametrize("option", ["all labels", "a class's name"])
+def test_an_llm_gets_only_what_was_announced_and_agreed(
+    llm_app, open_page, graph, tmp_path, option
 ):
-    home = {"GCB_HOME": str(tmp_path / "home")}
-    with fake_llm(monkeypatch) as llm, serving([*GCB, "app", model_file], home) as server:
-        page = open_page(f"{server.address}/train")
-        upload(page, write_graph(graph, tmp_path / "up"))
-        page.get_by_text("Proposed by an LLM").click()
-        page.get_by_role("textbox", name="The LLM's name").fill("tiny")
+    llm, address = llm_app
+    folder = write_graph(replace(graph, classes=("0", "1", "2")), tmp_path / "up")
+    gcb.train(gcb.read_graph(folder), concepts=6, llm="tiny")
+    llm.requests.clear()
+    page = open_page(address)
+    ask_an_llm(page, folder)
+    expect(page.get_by_text("nothing will be sent")).to_be_visible()
+    if option == "all labels":
+        page.get_by_text("Learn from all labels").click()
+    else:
+        page.get_by_text("Name them (optional)").click()
+        page.get_by_label("Class 0").fill("Sky")
         page.keyboard.press("Enter")
-        estimate = page.get_by_text("will go to tiny at 127.0.0.1")
-        expect(estimate).to_be_visible()
-        expect(button(page, "Train", exact=True)).to_be_disabled()
-        assert not llm.requests
-        assert KEY not in page.content()
-        announced = int(estimate.inner_text().split()[0])
+    estimate = page.get_by_text("will go to tiny at 127.0.0.1")
+    expect(estimate).to_be_visible()
+    expect(button(page, "Train", exact=True)).to_be_disabled()
+    assert not llm.requests
+    assert KEY not in page.content()
+    announced = int(estimate.inner_text().split()[0])
+    page.get_by_text("Send these texts").click()
+    name_and_train(page, "asked")
+    expect(page).to_have_url(re.compile("model=asked"))
+    assert len(llm.requests) == announced
+
+
+def test_consent_ends_when_the_data_or_the_plan_changes(llm_app, open_page, graph, tmp_path):
+    page = open_page(llm_app[1])
+    ask_an_llm(page, write_graph(graph, tmp_path / "up"))
+    for change in (
+        lambda: pick(page, "Title", "none"),
+        page.get_by_text("Learn from all labels").click,
+        lambda: page.get_by_role("textbox", name="The LLM's name").press_sequentially("er\n"),
+    ):
         page.get_by_text("Send these texts").click()
-        name_and_train(page, "asked")
-        expect(page).to_have_url(re.compile("model=asked"))
-        assert len(llm.requests) == announced
+        expect(button(page, "Train", exact=True)).to_be_enabled()
+        change()
+        expect(button(page, "Train", exact=True)).to_be_disabled()
+        expect(page.get_by_label("Send these texts")).not_to_be_checked()
+
+
+def test_two_runs_with_one_name_are_both_kept(llm_app, open_page, graph, tmp_path):
+    llm, address = llm_app
+    both_started = threading.Event()
+    llm.reply = lambda request: both_started.wait(120) and sensible(request)
+    pages = [open_page(address), open_page(address)]
+    for page in pages:
+        ask_an_llm(page, write_graph(graph, tmp_path / "up"))
+        page.get_by_text("Send these texts").click()
+        name_and_train(page, "twin")
+    both_started.set()
+    for page in pages:
+        expect(page).to_have_url(re.compile("model=twin"))
+    assert {path.stem for path in (tmp_path / "home" / "models").iterdir()} == {"twin", "twin 2"}
+    assert sum(bool(re.search(r"model=twin(\+|%20)2", page.url)) for page in pages) == 1
+
+
+def test_a_column_that_no_menu_shows_is_not_read(server, open_page, graph, gcb_home, tmp_path):
+    folder = write_graph(graph, tmp_path / "up")
+    nodes = pd.read_csv(folder / "nodes.csv").rename(columns={"title": "summary"})
+    # "summary" is taken for the text, and would be taken for the title once it is free.
+    nodes.rename(columns={"text": "story"}).to_csv(folder / "nodes.csv", index=False)
+    page = open_page(f"{server}/train?model=topics")
+    upload(page, folder)
+    pick(page, "Text", "story")
+    expect(page.get_by_text("Columns not used: 'summary'")).to_be_visible()
+    name_and_train(page, "as shown")
+    expect(page).to_have_url(re.compile("model=as"))
+    assert not any(gcb.load(gcb_home / "models" / "as shown.gcb").graph.titles)
+
+
+def test_mask_columns_show_in_the_split_menu(server, open_page, graph, tmp_path):
+    folder = write_graph(graph, tmp_path / "up")
+    is_test = np.arange(len(graph)) % 5 == 0
+    nodes = pd.read_csv(folder / "nodes.csv").assign(train_mask=~is_test, test_mask=is_test)
+    nodes.to_csv(folder / "nodes.csv", index=False)
+    page = open_page(f"{server}/train?model=topics")
+    upload(page, folder)
+    expect(page.get_by_text("The given split has")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Split")).to_have_value("masks: train_mask, test_mask")
+    pick(page, "Split", "none")
+    expect(page.get_by_text("The given split has")).to_have_count(0)
+
+
+def test_a_corrected_table_replaces_the_one_of_the_same_name(server, open_page, graph, tmp_path):
+    page = open_page(f"{server}/train?model=topics")
+    upload(page, write_graph(graph, tmp_path / "up"))
+    expect(page.get_by_text("90 nodes")).to_be_visible()
+    corrected = write_graph(graph, tmp_path / "corrected") / "nodes.csv"
+    with corrected.open("a") as file:
+        file.write("extra,One more,A late note on comets,\n")
+    page.locator("input[type=file]").set_input_files(corrected)
+    expect(page.get_by_text("the last upload replaces")).to_be_visible()
+    expect(page.get_by_text(f"91 nodes and {len(graph.edges)} ")).to_be_visible()
 
 
 def test_a_typed_list_gives_the_concepts(server, open_page, graph, gcb_home, tmp_path):

@@ -4,7 +4,8 @@ import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -27,9 +28,14 @@ class Estimate:
 
     model: str
     host: str
-    requests: int  # still to be sent
+    plan: frozenset[str] = field(repr=False)  # a digest of each request to send, with its server
     tokens: int  # roughly, prompts and answers together
     cached: int  # requests whose answers are on disk
+
+    @property
+    def requests(self) -> int:
+        """How many are still to be sent."""
+        return len(self.plan)
 
     def __str__(self) -> str:
         if not self.requests:
@@ -43,32 +49,49 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Chat:
+    """Prompts to one model. With `approved`, a job that goes beyond that plan sends nothing."""
+
     model: str
     answer_tokens: int
+    approved: frozenset[str] | None = None
 
     def estimate(self, prompts: Sequence[str]) -> Estimate:
+        """What `answers` would send now."""
         distinct = set(prompts)
         unsent = [prompt for prompt in distinct if self._cached(prompt) is None]
         size = sum(len((SYSTEM + prompt).encode()) for prompt in unsent)
         tokens = size / _BYTES_PER_TOKEN + _USUAL_ANSWER_TOKENS * len(unsent)
         rounded = int(float(f"{tokens:.2g}"))
-        return Estimate(
-            self.model, server_host(), len(unsent), rounded, len(distinct) - len(unsent)
-        )
+        plan = frozenset(map(self._digest, unsent))
+        return Estimate(self.model, server_host(), plan, rounded, len(distinct) - len(unsent))
 
     def answers(self, prompts: Sequence[str]) -> list[Answer]:
-        progress.note(str(self.estimate(prompts)))
+        """An answer for each prompt, from the cache or else from the server."""
         known = {prompt: answer for prompt in prompts if (answer := self._cached(prompt))}
-        if unsent := [prompt for prompt in dict.fromkeys(prompts) if prompt not in known]:
+        unsent = [prompt for prompt in dict.fromkeys(prompts) if prompt not in known]
+        if self.approved is not None and not self.approved.issuperset(map(self._digest, unsent)):
+            raise ConceptError(
+                f"The requests to {self.model} are no longer those that you agreed to, so nothing "
+                "was sent. Read the new estimate, and agree again."
+            )
+        progress.note(str(self.estimate(prompts)))
+        if unsent:
             with Server(self.model, self.answer_tokens) as server:
                 known |= self._send(server, unsent)
             if "temperature" not in server.options:
                 progress.note(f"{self.model} rejects temperature 0, so it answered at its own.")
+            if any(not known[it].refusal and self._cached(it) is None for it in unsent):
+                progress.note(
+                    "The answers could not be kept, so another run would ask again. Free some disk "
+                    "space, or set GCB_HOME to a folder that you can write to."
+                )
         return [known[prompt] for prompt in prompts]
 
     def forget(self, prompts: Iterable[str]) -> None:
+        """Drop these prompts' answers from the cache."""
         for prompt in prompts:
-            self._path(prompt).unlink(missing_ok=True)
+            with suppress(OSError):
+                self._path(prompt).unlink()
 
     def _send(self, server: Server, prompts: list[str]) -> dict[str, Answer]:
         """Nothing waits in a queue, so an error or a cancellation stops the spending at once."""
@@ -76,7 +99,7 @@ class Chat:
         def ask(prompt: str) -> tuple[str, Answer]:
             answer = server.ask(prompt)
             if not answer.refusal:
-                with replacing(self._path(prompt)) as file:
+                with suppress(OSError), replacing(self._path(prompt)) as file:
                     file.write(json.dumps([answer.text, answer.cut_off]).encode())
             return prompt, answer
 
@@ -111,7 +134,9 @@ class Chat:
             return None
         return Answer(str(text), bool(cut_off))
 
-    def _path(self, prompt: str) -> Path:
+    def _digest(self, prompt: str) -> str:
         request = [server_address(), self.model, self.answer_tokens, SYSTEM, prompt]
-        digest = hashlib.sha256(json.dumps(request).encode()).hexdigest()
-        return home_folder("cache", "llm") / f"{digest}.json"
+        return hashlib.sha256(json.dumps(request).encode()).hexdigest()
+
+    def _path(self, prompt: str) -> Path:
+        return home_folder("cache", "llm") / f"{self._digest(prompt)}.json"

@@ -37,6 +37,7 @@ def graphml(graph: Graph, instance: Instance) -> str:
 
 
 def global_proposal(about: str, category: str) -> str:
+    """Asks for a class's concepts from its name alone."""
     return (
         f"{_data_set(about)}List {CONCEPTS_PER_CLASS} concepts or keywords that would mark an item "
         f"as belonging to the category {_quoted(category)}.\n"
@@ -45,11 +46,13 @@ def global_proposal(about: str, category: str) -> str:
 
 
 def instance_extraction(about: str, ego_net: str, categories: Sequence[str]) -> str:
+    """Asks for the concepts of an ego-net that tell the classes apart."""
     listed = ", ".join(map(_quoted, categories))
     return _about_graph(about, ego_net, f"matter most for telling which of {listed} n0 belongs to")
 
 
 def annotation(about: str, ego_net: str) -> str:
+    """Asks for an ego-net's themes, with no mention of classes."""
     return _about_graph(about, ego_net, "best capture its themes")
 
 

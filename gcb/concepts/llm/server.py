@@ -12,16 +12,20 @@ from gcb.errors import ConceptError
 _OPENAI = "https://api.openai.com/v1"
 _RETRIES = 4
 _SHORTEST_SECRET = 8  # local servers take stand-ins such as "x", which must not be blotted out
+_ABOUT_THIS_MACHINE = ("OS", "Arch", "Runtime", "Runtime-Version")  # headers that the client adds
 
 
 @dataclass(frozen=True)
 class Answer:
+    """What came back for one prompt."""
+
     text: str
     cut_off: bool = False
     refusal: str = ""  # why the server rejected this one request, such as its length
 
 
 def server_address() -> str:
+    """The API's address: that of `OPENAI_BASE_URL`, or else OpenAI's."""
     return os.environ.get("OPENAI_BASE_URL", "").strip().rstrip("/") or _OPENAI
 
 
@@ -37,7 +41,10 @@ def server_host() -> str:
 
 
 class Server:
-    """Asks at temperature 0 for JSON, and goes without whichever option the server rejects."""
+    """Asks at temperature 0 for JSON, and goes without either if the server rejects it.
+
+    No request goes without a cap on the answer's length, since that bounds what it can cost.
+    """
 
     def __init__(self, model: str, answer_tokens: int) -> None:
         import openai
@@ -56,8 +63,8 @@ class Server:
         # In the order in which they are given up when a rejection names none of them.
         self.options: dict[str, Any] = {
             "response_format": {"type": "json_object"},
-            "max_tokens": answer_tokens,
             "temperature": 0,
+            "max_tokens": answer_tokens,
         }
 
     def __enter__(self) -> Self:
@@ -67,6 +74,7 @@ class Server:
         self._client.close()
 
     def ask(self, prompt: str) -> Answer:
+        """One prompt's answer. Raises for a fault that would meet every prompt."""
         import openai
 
         options = dict(self.options)
@@ -78,6 +86,7 @@ class Server:
                         {"role": "system", "content": SYSTEM},
                         {"role": "user", "content": prompt},
                     ],
+                    extra_headers={f"X-Stainless-{it}": openai.omit for it in _ABOUT_THIS_MACHINE},
                     **options,
                 )
             except openai.APIStatusError as error:
@@ -85,9 +94,8 @@ class Server:
                 if error.status_code not in (400, 413, 422):
                     # The client's own error is left out of the chain, since it may quote the key.
                     raise self._failure(error.status_code, reason) from None
-                if not options:
+                if not _give_way(options, reason):
                     return Answer("", refusal=" ".join(reason.split())[:300])
-                del options[next((name for name in options if name in reason), next(iter(options)))]
             except openai.APIConnectionError:
                 raise ConceptError(
                     f"{self._host} did not answer in {_RETRIES + 1} tries; check OPENAI_BASE_URL "
@@ -133,3 +141,15 @@ class Server:
             f"{self._host} failed with HTTP {status} ({' '.join(reason.split())[:300]}). Answers "
             "so far are kept, so running again continues from here."
         )
+
+
+def _give_way(options: dict[str, Any], reason: str) -> bool:
+    """Change the option that a rejection names, or else the next. False if none is left."""
+    negotiable = [name for name in options if name != "max_completion_tokens"]
+    if not negotiable:
+        return False
+    name = next((name for name in negotiable if name in reason), negotiable[0])
+    value = options.pop(name)
+    if name == "max_tokens":
+        options["max_completion_tokens"] = value  # the name that newer models require
+    return True

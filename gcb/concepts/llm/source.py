@@ -1,7 +1,7 @@
 """Concept retrieval (section 3.2) and pretraining annotations (section 3.1) from an LLM."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from gcb.concepts.llm.chat import Chat, Estimate
 from gcb.errors import ConceptError
 from gcb.graph.graph import Graph, Part
 from gcb.graph.instances import Instance, sample_instance
+from gcb.graph.splits import split_for_training, training_view
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class LLMSource:
     _: KW_ONLY
     instances_per_class: int = 10  # the paper's m
     answer_tokens: int = 2048
+    # An `Estimate.plan`. If given, a job that would send anything else sends nothing.
+    approved: frozenset[str] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not self.model.strip():
@@ -31,11 +34,19 @@ class LLMSource:
 
     @property
     def description(self) -> str:
+        """How results name this source."""
         return f"the LLM {self.model}"
 
     def estimate(self, graph: Graph, seed: int) -> Estimate:
         """What `propose` would send for this `training_view`."""
         return self._chat.estimate(self._retrieval_prompts(graph, seed))
+
+    def estimate_training(
+        self, graph: Graph, *, seed: int = 0, all_labels: bool = False
+    ) -> Estimate:
+        """What `gcb.train` would send with this source and the same arguments."""
+        split = split_for_training(graph, seed, all_labels=all_labels)
+        return self.estimate(training_view(split), seed)
 
     def propose(self, graph: Graph, seed: int) -> Sequence[str]:
         """Each class's proposed concepts, then those extracted from its training nodes."""
@@ -55,7 +66,7 @@ class LLMSource:
 
     @property
     def _chat(self) -> Chat:
-        return Chat(self.model.strip(), self.answer_tokens)
+        return Chat(self.model.strip(), self.answer_tokens, self.approved)
 
     def _retrieval_prompts(self, view: Graph, seed: int) -> list[str]:
         requests = [prompts.global_proposal(self.about, name) for name in view.classes]
