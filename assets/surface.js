@@ -134,7 +134,8 @@ function settle(root, data) {
   root.session = data.session;
   for (const {number, dialog} of unanswered(root).filter((sent) => sent.number <= data.seen)) {
     root.answered = number;
-    if (number !== data.refused) dialog?.togglePopover(false);
+    if (number === data.refused) root.heldLink = null;  // stay, so that the reason can be read
+    else dialog?.togglePopover(false);
   }
   root.sent = Math.max(root.sent, data.seen);
   root.waiting = root.waiting.filter(({number}) => number > data.seen);
