@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from safetensors import SafetensorError
 from torch import Tensor
 
 from gcb import progress
@@ -19,17 +20,18 @@ from gcb.errors import EncoderError
 from gcb.text.cache import EmbeddingCache, Vectors
 from gcb.text.device import has_gpu
 from gcb.text.encoder_files import (
+    Layout,
     cached_snapshot,
     download_snapshot,
     folder_revision,
     require_modules,
 )
-from gcb.text.runtimes import OnnxRuntime, Runtime, RuntimeName, TorchRuntime
+from gcb.text.runtimes import OnnxRuntime, QuantisingRuntime, Runtime, RuntimeName, TorchRuntime
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_INT8_REPOSITORIES = {ENGLISH: "Xenova/all-MiniLM-L6-v2"}
-_CHUNKING = "even-chunks-1"  # part of the cache key: change it when the runtimes' pooling changes
+_ENGLISH_INT8 = "Xenova/all-MiniLM-L6-v2"
+_CHUNKING = "even-chunks-1"  # part of the cache key: change it with pooling or quantising
 _PHRASE_BLOCK = 4096
 
 
@@ -50,13 +52,14 @@ class TextEncoder:
             return cls(str(folder), folder_revision(folder), "torch")
         name = name if "/" in name else f"sentence-transformers/{name}"
         runtimes: list[RuntimeName] = ["torch"]
-        if name in _INT8_REPOSITORIES:
+        if name in (ENGLISH, MULTILINGUAL):
             runtimes = ["torch", "onnx"] if has_gpu() else ["onnx", "torch"]
         try:
             return cls(name, _snapshot(name, None, runtimes[0], download=True).name, runtimes[0])
         except EncoderError:
             for slower in runtimes[1:]:
-                if snapshot := cached_snapshot(_repository(name, slower), None, slower):
+                repository, layout = _source(name, slower)
+                if snapshot := cached_snapshot(repository, None, layout):
                     return cls(name, snapshot.name, slower)
             raise
 
@@ -179,25 +182,28 @@ def _runtime(encoder: TextEncoder) -> Runtime:
     # A stranger's model file may name any repository; only our own two are fetched unasked.
     folder = _folder(encoder, download=encoder.name in (ENGLISH, MULTILINGUAL))
     try:
-        return OnnxRuntime(folder) if encoder.runtime == "onnx" else TorchRuntime(folder)
-    except (OSError, ValueError) as error:
+        if encoder.runtime == "torch":
+            return TorchRuntime(folder)
+        return QuantisingRuntime(folder) if encoder.name == MULTILINGUAL else OnnxRuntime(folder)
+    except (OSError, ValueError, SafetensorError) as error:
         raise EncoderError(
             f"{encoder.name} cannot be loaded as a sentence-transformers model with safetensors "
             f"weights: {str(error).splitlines()[0]}"
         ) from error
 
 
-def _repository(name: str, runtime: RuntimeName) -> str:
-    return _INT8_REPOSITORIES.get(name, name) if runtime == "onnx" else name
+def _source(name: str, runtime: RuntimeName) -> tuple[str, Layout]:
+    """Only the English encoder has an int8 build to download; the other is quantised here."""
+    return (_ENGLISH_INT8, "onnx") if (name, runtime) == (ENGLISH, "onnx") else (name, "torch")
 
 
 def _snapshot(name: str, revision: str | None, runtime: RuntimeName, *, download: bool) -> Path:
     """The folder of a hub model. The hub is contacted only when files are missing here."""
-    repository = _repository(name, runtime)
-    if folder := cached_snapshot(repository, revision, runtime):
+    repository, layout = _source(name, runtime)
+    if folder := cached_snapshot(repository, revision, layout):
         return folder
     if download:
-        return download_snapshot(repository, revision, runtime)
+        return download_snapshot(repository, revision, layout)
     raise EncoderError(
         f"This model reads text with {name!r}, which is not on this machine, or only in part. If "
         f"you trust it, fetch it with: hf download {repository} --revision {revision}"

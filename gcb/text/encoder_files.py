@@ -6,9 +6,12 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from gcb.errors import EncoderError
-from gcb.text.runtimes import ONNX_FILES, RuntimeName
+from gcb.text.runtimes import ONNX_FILES
+
+Layout = Literal["onnx", "torch"]  # a published int8 build, or sentence-transformers' files
 
 _TORCH_FILES = ("*.json", "*.txt", "*.model", "*.safetensors")  # no pickles, no code
 # Without one of these, sentence-transformers falls back on defaults and gives other vectors.
@@ -22,7 +25,7 @@ _SETTINGS = (
 )
 
 
-def cached_snapshot(repository: str, revision: str | None, runtime: RuntimeName) -> Path | None:
+def cached_snapshot(repository: str, revision: str | None, layout: Layout) -> Path | None:
     """The folder of a hub model that is wholly on this machine. The hub is not contacted.
 
     With no revision, any will do: the main branch's, or else the one fetched last.
@@ -43,16 +46,16 @@ def cached_snapshot(repository: str, revision: str | None, runtime: RuntimeName)
         )
     except (OSError, ValueError):
         return None
-    return next((folder for folder in snapshots if _is_whole(repository, folder, runtime)), None)
+    return next((folder for folder in snapshots if _is_whole(repository, folder, layout)), None)
 
 
-def download_snapshot(repository: str, revision: str | None, runtime: RuntimeName) -> Path:
+def download_snapshot(repository: str, revision: str | None, layout: Layout) -> Path:
     """Fetch the files of a hub model that this machine lacks, and return their folder."""
     import huggingface_hub as hub
     from huggingface_hub import constants
 
     constants.HF_HUB_DISABLE_TELEMETRY = True  # the variable is not read again after an import
-    patterns = list(ONNX_FILES if runtime == "onnx" else _TORCH_FILES)
+    patterns = list(ONNX_FILES if layout == "onnx" else _TORCH_FILES)
     problem = EncoderError(
         f"The text encoder {repository!r} is not on this machine, or only in part, and could not "
         "be downloaded from huggingface.co; check its name, the connection and the disk space."
@@ -61,9 +64,9 @@ def download_snapshot(repository: str, revision: str | None, runtime: RuntimeNam
         folder = Path(hub.snapshot_download(repository, revision=revision, allow_patterns=patterns))
     except Exception as error:  # the hub lets the errors of its HTTP and Xet clients through
         raise problem from error
-    if _is_whole(repository, folder, runtime):
+    if _is_whole(repository, folder, layout):
         return folder
-    if runtime == "torch" and _has_all_listed(repository, folder):
+    if layout == "torch" and _has_all_listed(repository, folder):
         raise EncoderError(f"{repository!r} has no safetensors weights; choose another encoder.")
     raise problem  # offline, the hub hands back whatever it has
 
@@ -87,8 +90,8 @@ def folder_revision(folder: Path) -> str:
     return digest.hexdigest()[:40]
 
 
-def _is_whole(repository: str, folder: Path, runtime: RuntimeName) -> bool:
-    if runtime == "onnx":
+def _is_whole(repository: str, folder: Path, layout: Layout) -> bool:
+    if layout == "onnx":
         return _has_files(folder, ONNX_FILES)
     if not any(path.is_file() for path in folder.glob("*.safetensors")):
         return False

@@ -1,16 +1,18 @@
 """The two ways of running a text encoder: int8 ONNX on the CPU, or sentence-transformers."""
 
 import copy
+import json
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import groupby, pairwise
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from gcb.text.device import has_gpu
@@ -54,15 +56,18 @@ class OnnxRuntime:
     block_characters = 1_000_000
 
     def __init__(self, folder: Path) -> None:
+        self._start(str(folder / ONNX_FILES[0]), folder, _ONNX_TOKENS)
+
+    def _start(self, model: str | bytes, folder: Path, most_tokens: int) -> None:
         import onnxruntime
 
-        weights, tokenizer = (str(folder / name) for name in ONNX_FILES)
+        self._most_tokens = most_tokens
         onnxruntime.disable_telemetry_events()  # in case it was imported before gcb
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         self.width = int(self._session.get_outputs()[0].shape[-1])
-        self._tokenizer = Tokenizer.from_file(tokenizer)
+        self._tokenizer = Tokenizer.from_file(str(folder / ONNX_FILES[1]))
         # The published file pads and cuts every text to 128 tokens.
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
@@ -93,7 +98,7 @@ class OnnxRuntime:
         for rows in groups:
             ids = np.array([tokens[row] for row in rows], np.int64)
             opening, body, closing = ids[:, :1], ids[:, 1:-1], ids[:, -1:]
-            for start, end in chunk_bounds(body.shape[1], _ONNX_TOKENS - _MARKERS):
+            for start, end in chunk_bounds(body.shape[1], self._most_tokens - _MARKERS):
                 owners.append(rows)
                 chunks.append(np.hstack([opening, body[:, start:end], closing]))
         totals = np.zeros((len(tokens), self.width), np.float32)
@@ -102,13 +107,32 @@ class OnnxRuntime:
         return totals
 
     def _run(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
-        inputs = {
+        pooled = self._session.run(None, self._inputs(ids))[0].sum(axis=1)
+        return np.stack([vector / np.linalg.norm(vector) for vector in pooled])
+
+    def _inputs(self, ids: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
+        return {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        pooled = self._session.run(None, inputs)[0].sum(axis=1)
-        return np.stack([vector / np.linalg.norm(vector) for vector in pooled])
+
+
+class QuantisingRuntime(OnnxRuntime):
+    """A mean-pooled BERT in sentence-transformers' own files, turned into int8 as it loads."""
+
+    def __init__(self, folder: Path) -> None:
+        from gcb.text.quantised_bert import quantised_bert
+
+        settings = json.loads((folder / "sentence_bert_config.json").read_bytes())
+        self._start(quantised_bert(folder), folder, settings["max_seq_length"])
+        # Read from the file a row at a time: a graph uses few of a multilingual table's rows.
+        self._weights = safe_open(folder / "model.safetensors", "np")
+        self._table = self._weights.get_slice("embeddings.word_embeddings.weight")
+
+    def _inputs(self, ids: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
+        rows = [self._table[token : token + 1] for token in ids.ravel().tolist()]
+        return {"words": np.concatenate(rows).reshape(*ids.shape, -1)}
 
 
 class TorchRuntime:

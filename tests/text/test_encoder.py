@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from gcb import progress
 from gcb.errors import EncoderError
 from gcb.text.device import has_gpu
-from gcb.text.encoder import ENGLISH, TextEncoder, _snapshot
+from gcb.text.encoder import ENGLISH, MULTILINGUAL, TextEncoder, _snapshot
 from gcb.text.runtimes import OnnxRuntime, chunk_bounds
 
 FILLER = "The committee met on Tuesday and approved the minutes of its last meeting. "
@@ -55,6 +55,21 @@ def test_a_topic_on_the_third_page_counts_in_both_runtimes(text_encoder):
     for without, with_topic, phrase in (tuned, plain):
         assert with_topic @ phrase > without @ phrase + 0.15
     assert (tuned * plain).sum(axis=1).min() > 0.97
+
+
+def test_the_multilingual_encoder_gives_the_same_vectors_in_int8():
+    chosen = TextEncoder.named(MULTILINGUAL)
+    assert chosen.runtime == ("torch" if has_gpu() else "onnx")
+    texts = [
+        "Vulkane brechen aus, wenn Magma aufsteigt.",
+        "火山在岩浆上升时喷发",
+        "soupe",
+        FILLER * 9 + TOPIC * 9,
+    ]
+    tuned, plain = replace(chosen, runtime="onnx"), replace(chosen, runtime="torch")
+    expected = np.asarray(plain.embed_typed(texts), np.float32)
+    for vectors in (np.asarray(tuned.embed(texts)), tuned.embed_phrases(texts)):
+        assert (vectors * expected).sum(axis=1).min() > 0.98
 
 
 def test_an_interrupted_run_resumes(text_encoder, computed):
@@ -134,10 +149,11 @@ def test_choosing_and_running_the_onnx_runtime_imports_no_torch(text_encoder):
 import sys
 from gcb.text.device import has_gpu
 from gcb.text.encoder_files import cached_snapshot
-from gcb.text.runtimes import OnnxRuntime
+from gcb.text.runtimes import OnnxRuntime, QuantisingRuntime
 
 assert not has_gpu()
 OnnxRuntime(cached_snapshot("Xenova/all-MiniLM-L6-v2", None, "onnx")).embed(["lava"])
+QuantisingRuntime(cached_snapshot(sys.argv[1], None, "torch")).embed(["Lava"])
 assert "torch" not in sys.modules
 """
-    subprocess.run([sys.executable, "-c", script], check=True)
+    subprocess.run([sys.executable, "-c", script, TextEncoder.named(MULTILINGUAL).name], check=True)
