@@ -11,11 +11,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
+from gcb.commands.overwriting import protect_arguments
 from gcb.errors import GCBError
 
 _COLUMN_ROLES = ("id", "title", "text", "label", "split", "keywords", "links", "source", "target")
 _GRAPH = "a folder with nodes.csv and edges.csv, a supported file, or demo, cora or citeseer"
 _MODEL = "a model file, or the name of a model saved in the app"
+_TABLE = "CSV, or Parquet or Excel if it ends in .parquet or .xlsx"
 
 
 class _Parser(ArgumentParser):
@@ -51,7 +53,13 @@ def _reading(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading the graph").add_argument
     add("--edges", metavar="FILE", help="the table of links, when GRAPH is the table of nodes")
     for role in _COLUMN_ROLES:
-        add(f"--{role}-column", metavar="NAME")
+        if role in ("label", "links"):
+            add(f"--{role}-column", metavar="NAME", action="append", help="may be repeated")
+        else:
+            add(f"--{role}-column", metavar="NAME")
+    add("--sheet", metavar="NAME", help="the table of nodes, where GRAPH holds several")
+    add("--header-row", type=_whole(0, 2**20), metavar="N", help="of the nodes; 0 if there is none")
+    add("--labels", choices=("one", "several"), help="to a node; default: as the values show")
     add("--class-name", type=_pair, action="append", default=[], metavar="0=Theory")
     add("--encoding", help="of text files that are not UTF-8, such as cp1252")
 
@@ -99,10 +107,10 @@ def parser() -> ArgumentParser:
     add("--all-labels", action="store_true", help="learn from every label, and report no scores")
     _learning(train, "MODEL")
 
-    add = (predict := command("predict", "write a model's predictions as CSV")).add_argument
+    add = (predict := command("predict", "write a model's predictions")).add_argument
     add("model", metavar="MODEL", help=_MODEL)
     add("graph", metavar="GRAPH", nargs="?", help="new nodes; by default the model's own")
-    add("-o", "--output", type=Path, required=True, metavar="FILE.csv")
+    add("-o", "--output", type=Path, required=True, metavar="FILE", help=_TABLE)
     add("--activations", action="store_true", help="add a column for each concept")
     _reading(predict)
 
@@ -164,11 +172,24 @@ def _import_command(name: str) -> ModuleType:
         gc.enable()
 
 
+def _require_text(arguments: Sequence[str]) -> None:
+    """Python passes bytes that are not UTF-8 on as lone surrogates, which no library takes."""
+    for argument in arguments:
+        if any("\ud800" <= character <= "\udfff" for character in argument):
+            shown = argument[:60].encode(errors="replace").decode()
+            raise GCBError(
+                f"The argument {shown!r} is not UTF-8 text where it shows '?'. Convert it, for "
+                "example with iconv, or rename the file."
+            )
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every script
     try:
+        _require_text(sys.argv[1:] if arguments is None else arguments)
+        protect_arguments(options)
         _import_command(options.command).run(options)
     except BrokenPipeError:
         # The reader, such as `head`, has had enough; Python must not complain as it exits.

@@ -18,3 +18,10 @@ def home_folder(*parts: str) -> Path:
     folder = home.joinpath(*parts)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def model_path(given: str) -> Path:
+    """A file, or else a model saved in the app."""
+    path = Path(given)
+    saved = home_folder("models") / f"{path.name}.gcb"
+    return saved if not path.exists() and given == path.name and saved.is_file() else path

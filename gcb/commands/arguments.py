@@ -6,46 +6,38 @@ from pathlib import Path
 
 from gcb import progress
 from gcb.atomic import replacing
+from gcb.commands.overwriting import protect
 from gcb.errors import GCBError
-from gcb.folders import home_folder
+from gcb.folders import model_path
 from gcb.graph.graph import Graph
 from gcb.readers.columns import Columns
-from gcb.readers.reading import read_graph
+from gcb.readers.options import Options
+from gcb.readers.reading import read_with_files
+
+__all__ = ["graph_from", "model_path", "write_output"]
 
 
 def graph_from(options: Namespace, source: str) -> Graph:
-    """Also prints the data report."""
+    """Also prints the data report, and stops if an output would replace a file that was read."""
     columns = {field.name: getattr(options, f"{field.name}_column") for field in fields(Columns)}
-    graph = read_graph(
-        source,
-        options.edges,
+    columns |= {role: tuple(names) for role, names in columns.items() if isinstance(names, list)}
+    reading = Options(
         columns=Columns(**columns),
         class_names=dict(options.class_name),
+        labels=options.labels,
         encoding=options.encoding,
+        sheet=options.sheet,
+        header_row=options.header_row,
     )
+    graph, files = read_with_files(source, options.edges, reading)
+    protect(options, files)
     for sentence in graph.report:
         progress.note(sentence)
     return graph
 
 
-def model_path(given: str) -> Path:
-    """A file, or else a model saved in the app."""
-    path = Path(given)
-    saved = home_folder("models") / f"{path.name}.gcb"
-    return saved if not path.exists() and given == path.name and saved.is_file() else path
-
-
-def require_not_input(output: Path, *inputs: str | Path | None) -> None:
-    """A slip of the hand must not replace a model or a graph's own tables."""
-    if not output.exists():
-        return
-    given = [Path(source) for source in inputs if source is not None and Path(source).exists()]
-    is_table = output.stem.lower() in ("nodes", "edges")
-    if output.suffix == ".gcb" or is_table or any(map(output.samefile, given)):
-        raise GCBError(f"{output} is a model or holds a graph; choose another name for the output.")
-
-
 def write_output(path: Path, content: bytes) -> None:
+    """Whole or not at all, unless the path is a stream."""
     try:
         if path.is_char_device() or path.is_fifo():  # such as /dev/stdout
             path.write_bytes(content)

@@ -1,7 +1,7 @@
 import json
 from argparse import Namespace
 
-from gcb.commands.arguments import model_path, require_not_input, write_output
+from gcb.commands.arguments import model_path, write_output
 from gcb.model import load
 
 
@@ -15,6 +15,5 @@ def run(options: Namespace) -> None:
         text=options.text,
     )
     if options.html:
-        require_not_input(options.html, path)
         write_output(options.html, explanation.to_html().encode())
     print(json.dumps(explanation.to_dict(), indent=1) if options.json else explanation)

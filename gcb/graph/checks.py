@@ -23,6 +23,11 @@ def require_trainable(graph: Graph) -> None:
     require_graph(graph)
     if graph.obstacles:
         raise GraphError(graph.obstacles[0])
+    if graph.label_sets is not None:
+        raise GraphError(
+            f"{graph.name} has several labels to a node, which cannot be trained on yet: say "
+            "--labels one to make each combination a class, or name another --label-column."
+        )
     _require_classes(graph)
     if graph.split is not None:
         _require_training_nodes(graph)

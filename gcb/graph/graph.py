@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -67,6 +67,8 @@ class Graph:
     titles: list[str]
     texts: list[str]
     labels: Rows  # index into `classes`, or UNLABELLED
+    # Where nodes may have several labels, each node's; `labels` then has only those that are alone.
+    label_sets: list[tuple[int, ...]] | None = None
     classes: tuple[str, ...]
     edges: Rows  # (edges, 2), as `undirected` gives them
     split: NDArray[np.int8] | None = None  # a Part per node
@@ -85,12 +87,15 @@ class Graph:
         *,
         columns: "Columns | None" = None,
         class_names: Mapping[str, str] | None = None,
+        labels: Literal["one", "several"] | None = None,
         name: str = "graph",
     ) -> "Graph":
         """From pandas tables, read like files. Without an id column, the index holds the ids."""
         from gcb.readers import objects
 
-        return objects.from_frames(nodes, edges, name, columns, class_names)
+        return objects.from_frames(
+            nodes, edges, name, columns=columns, class_names=class_names, labels=labels
+        )
 
     @classmethod
     def from_networkx(
@@ -99,12 +104,15 @@ class Graph:
         *,
         columns: "Columns | None" = None,
         class_names: Mapping[str, str] | None = None,
+        labels: Literal["one", "several"] | None = None,
         name: str = "graph",
     ) -> "Graph":
         """From a networkx graph, whose node attributes are read like a table's columns."""
         from gcb.readers import objects
 
-        return objects.from_networkx(network, name, columns, class_names)
+        return objects.from_networkx(
+            network, name, columns=columns, class_names=class_names, labels=labels
+        )
 
     @classmethod
     def from_pyg(
@@ -113,12 +121,13 @@ class Graph:
         *,
         columns: "Columns | None" = None,
         class_names: Mapping[str, str] | None = None,
+        labels: Literal["one", "several"] | None = None,
         name: str = "graph",
     ) -> "Graph":
         """From a PyG `Data` with `raw_texts`; `y`, `edge_index` and masks are read if present."""
         from gcb.readers import objects
 
-        return objects.from_pyg(data, name, columns, class_names)
+        return objects.from_pyg(data, name, columns=columns, class_names=class_names, labels=labels)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -151,6 +160,8 @@ class Graph:
             digest.update(json.dumps(column).encode())
         for array in (self.labels, self.edges, self.split):
             digest.update(b"" if array is None else array.tobytes())
+        if self.label_sets is not None:
+            digest.update(json.dumps(self.label_sets).encode())
         return digest.hexdigest()[:20]
 
     def row(self, node: object) -> int:
@@ -183,6 +194,7 @@ class Graph:
             titles=[self.titles[row] for row in kept],
             texts=[self.texts[row] for row in kept],
             labels=self.labels[rows],
+            label_sets=None if self.label_sets is None else [self.label_sets[row] for row in kept],
             edges=undirected(edges[(edges >= 0).all(axis=1)]),
             split=None if self.split is None else self.split[rows],
             keywords=None if self.keywords is None else [self.keywords[row] for row in kept],

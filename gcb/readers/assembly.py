@@ -1,7 +1,6 @@
 """From a node table and an edge table to a Graph, with a report of what was found and done."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,60 +9,67 @@ import pyarrow as pa
 from gcb.errors import GraphError
 from gcb.graph import limits
 from gcb.graph.graph import Graph, undirected
-from gcb.readers.columns import NODE_ROLES, Columns
+from gcb.readers.edge_tables import ends_in_table
 from gcb.readers.ids import node_ids, without_point_zero
-from gcb.readers.labels import mask_columns, read_labels, read_split, spelling_key
-from gcb.readers.links import Links, ends_in_column, ends_in_table, resolve
+from gcb.readers.label_columns import joined_cells, label_cells
+from gcb.readers.labels import read_labels, spelling_key
+from gcb.readers.links import Links, ends_in_column, joined_ends, resolve
 from gcb.readers.lists import keywords_in
+from gcb.readers.options import Options
 from gcb.readers.recognition import Roles, recognise
-from gcb.readers.report import findings, overview
+from gcb.readers.report import column_notes, findings, overview
+from gcb.readers.splits import read_split
 from gcb.readers.table import BATCH_ROWS, NO_VALUE, Table, Tables
 from gcb.wording import counted, listed
 
 _TOTALS = ("total", "total:", "totals", "grandtotal")
 
 
-def assemble(
-    tables: Tables, name: str, chosen: Columns | None, class_names: Mapping[str, str] | None
-) -> Graph:
+def assemble(tables: Tables, name: str, options: Options) -> Graph:
     """Raises for what would make any use wrong; what stops only training becomes an obstacle."""
-    chosen = chosen or Columns()
+    if tables.nodes.doubt:
+        raise GraphError(tables.nodes.doubt)
     if len(tables.nodes) > limits.MAX_NODES:
         raise GraphError(limits.too_many(tables.nodes.name, limits.MAX_NODES, "nodes"))
-    roles = recognise(tables, chosen)
-    columns = _settled(roles)
-    every_row = _data_rows(tables.nodes, columns)
-    every_id = _ids(every_row, columns.id)
-    nodes, ids = _each_node_once(every_row, every_id, columns)
+    roles = recognise(tables, options.columns)
+    _require_settled(roles)
+    every_row = _data_rows(tables.nodes, roles)
+    every_id = _ids(every_row, roles.one("id"))
+    nodes, ids = _each_node_once(every_row, every_id, roles, options)
     links = _links(roles, every_row, every_id, nodes, ids)
     pa.default_memory_pool().release_unused()  # before the texts are copied into Python
-    labels = read_labels(nodes.text(columns.label), class_names or {})
+    is_row_per_label = options.labels == "several" and len(nodes) < len(every_row)
+    cells = label_cells(every_row if is_row_per_label else nodes, roles.every("label"))
+    labels = read_labels(cells, options.class_names, options.labels)
+    if is_row_per_label:
+        labels = labels.gathered(pd.factorize(every_id)[0])
 
-    obstacles = [] if columns.label else [roles.doubt("label")]
+    obstacles = [] if roles.one("label") else [roles.doubt("label")]
     obstacles += [roles.doubt("split")] if len(roles.found["split"]) > 1 else []
     try:
-        split = None if chosen.split == "" else read_split(nodes, columns.split)
+        split = None if options.columns.split == "" else read_split(nodes, roles.one("split"))
     except GraphError as error:
         split = None
         obstacles.append(str(error))
 
     graph = Graph(
         ids=ids.tolist(),
-        titles=_prose(nodes, columns.title),
-        texts=_prose(nodes, columns.text),
+        titles=_prose(nodes, roles.one("title")),
+        texts=_prose(nodes, roles.one("text")),
         labels=labels.of_node,
+        label_sets=labels.sets,
         classes=labels.classes,
         edges=links.edges,
         split=split,
-        keywords=keywords_in(nodes.text(columns.keywords)) if columns.keywords else None,
+        keywords=_keywords(nodes, roles.every("keywords")),
         name=name,
         outside_links=links.outside,
         obstacles=(*obstacles, *links.obstacles),
     )
-    repeats = len(every_row) - len(nodes)
+    repeats = 0 if is_row_per_label else len(every_row) - len(nodes)
     report = (
         overview(graph),
-        *_column_notes(nodes, columns),
+        *column_notes(roles),
         *tables.notes,
         *nodes.notes,
         *(tables.edges.notes if tables.edges is not None else ()),
@@ -75,7 +81,7 @@ def assemble(
     return replace(graph, report=report)
 
 
-def _settled(roles: Roles) -> Columns:
+def _require_settled(roles: Roles) -> None:
     found = roles.found
     if found["text"] or not found["title"]:
         roles.require("text")
@@ -84,26 +90,24 @@ def _settled(roles: Roles) -> Columns:
     for role in ("id", "title", "links"):
         if found[role]:
             roles.require(role)
-    columns = roles.columns
-    if columns.label and columns.label in (columns.text, columns.title):
+    if both := [name for name in roles.every("label") if name in found["text"] + found["title"]]:
         raise GraphError(
-            f"The column {columns.label!r} cannot be both the label and text that the model reads: "
+            f"The column {listed(both)} cannot be both the label and text that the model reads: "
             "it would give the answer away. Choose another column for one of them."
         )
-    return columns
 
 
-def _data_rows(table: Table, columns: Columns) -> Table:
+def _data_rows(table: Table, roles: Roles) -> Table:
     """Without empty rows, a row of totals, and the header where joined files repeat it."""
-    used = [name for name in (columns.id, columns.title, columns.text, columns.label) if name]
+    used = [name for role in ("id", "title", "text", "label") if (name := roles.one(role))]
     empty, header = np.ones(len(table), bool), np.full(len(table), len(used) > 1)
     for name in used:
-        cells = table.text(name)
+        cells = table.brief(name)
         empty &= (cells == "").to_numpy()
         header &= (cells == name).to_numpy()
     if len(filled := np.flatnonzero(~empty)):
-        last = replace(table, frame=table.frame.iloc[filled[-1:]])
-        id_, title, text = (last.text(n).iloc[0] for n in (columns.id, columns.title, columns.text))
+        last = table.rows(filled[-1:])
+        id_, title, text = (last.brief(roles.one(r)).iloc[0] for r in ("id", "title", "text"))
         empty[filled[-1]] = not text and spelling_key(id_ + title) in _TOTALS
     if (empty | header).all():
         raise GraphError(f"{table.name} has column names but no nodes. Add a row for each node.")
@@ -111,7 +115,7 @@ def _data_rows(table: Table, columns: Columns) -> Table:
 
 
 def _only(table: Table, kept: np.ndarray) -> Table:
-    return table if kept.all() else replace(table, frame=table.frame[kept])
+    return table if kept.all() else table.rows(kept)
 
 
 def _ids(table: Table, column: str | None) -> pd.Series:
@@ -120,70 +124,97 @@ def _ids(table: Table, column: str | None) -> pd.Series:
     ids = node_ids(table, column)
     if len(missing := ids.index[ids == ""]):
         raise GraphError(
-            f"{table.name}, {table.unit} {missing[0]}: the id (column {column!r}) is empty, as on "
+            f"{table.place(missing[0])}: the id (column {column!r}) is empty, as on "
             f"{counted(len(missing), table.unit)} in all. Give each node an id, or delete the row."
         )
     return ids
 
 
-def _each_node_once(table: Table, ids: pd.Series, columns: Columns) -> tuple[Table, pd.Series]:
+def _each_node_once(
+    table: Table, ids: pd.Series, roles: Roles, options: Options
+) -> tuple[Table, pd.Series]:
     repeated = ids.duplicated(keep=False).to_numpy()
     if not repeated.any():
         return table, ids
     copies, their_ids = _only(table, repeated), ids[repeated]
-    for role in ("text", "title", "label", "split"):
-        cells = copies.text(getattr(columns, role))
+    for role in ("text", "title", "split", *(["label"] * (options.labels != "several"))):
+        cells = (
+            label_cells(copies, roles.every(role))
+            if role == "label"
+            else copies.brief(roles.one(role))
+        )
         if role in ("label", "split"):
             cells = without_point_zero(cells).map(spelling_key)
         differs = cells != cells.groupby(their_ids).transform("first")
         if differs.any():
             second = differs.idxmax()
             first = (their_ids == their_ids[second]).idxmax()
+            places = f"{table.unit}s {first} and {second}"
+            if table.parts:
+                places = f"{table.place(first)} and {table.place(second)}"
+            remedy = f'name another column than {roles.one("id")!r}, or "", with --id-column'
+            if role == "label":
+                remedy = "say --labels several if each row gives a node one more label"
             raise GraphError(
-                f"{table.name}: id {their_ids[second]!r} is on {table.unit}s {first} and {second} "
-                f"with different {role}s. Give each node its own id, or name another column than "
-                f"{columns.id!r} with --id-column."
+                f"{table.name}: id {their_ids[second]!r} is on {places} with different {role}s. "
+                f"Give each node its own id, or {remedy}."
             )
     kept = ~ids.duplicated().to_numpy()
     return _only(table, kept), ids[kept]
 
 
 def _prose(table: Table, column: str | None) -> list[str]:
+    if column is not None and isinstance(table.frame[column].dtype, pd.CategoricalDtype):
+        distinct, codes = table.distinct(column)
+        _require_short(
+            pd.Series(np.array(list(map(len, distinct)))[codes], table.frame.index), table, column
+        )
+        distinct = ["" if text in NO_VALUE else text for text in distinct]
+        return [distinct[code] for code in codes.tolist()]
     texts: list[str] = []
     for start in range(0, len(table), BATCH_ROWS):  # a whole column would be held a third time
-        cells = replace(table, frame=table.frame.iloc[start : start + BATCH_ROWS]).text(column)
-        lengths = cells.str.len()
-        if lengths.max() > limits.MAX_TEXT_LENGTH:
-            raise GraphError(
-                f"{table.name}, {table.unit} {lengths.idxmax()}: {column!r} has {lengths.max():,} "
-                f"characters, and the limit is {limits.MAX_TEXT_LENGTH:,}. Shorten or divide it."
-            )
+        cells = table.rows(slice(start, start + BATCH_ROWS)).text(column)
+        _require_short(cells.str.len(), table, column)
         texts += ["" if cell in NO_VALUE else cell for cell in cells.tolist()]
     return texts
+
+
+def _require_short(lengths: pd.Series, table: Table, column: str | None) -> None:
+    if lengths.max() > limits.MAX_TEXT_LENGTH:
+        raise GraphError(
+            f"{table.place(lengths.idxmax())}: {column!r} has {lengths.max():,} characters, and "
+            f"the limit is {limits.MAX_TEXT_LENGTH:,}. Shorten or divide it."
+        )
+
+
+def _keywords(table: Table, columns: list[str]) -> list[tuple[str, ...]] | None:
+    if not columns:
+        return None
+    cells = [table.text(column) for column in columns]
+    return keywords_in(cells[0] if len(cells) == 1 else joined_cells(cells))
 
 
 def _links(
     roles: Roles, every_row: Table, every_id: pd.Series, nodes: Table, ids: pd.Series
 ) -> Links:
     found = []
-    edges, column = roles.tables.edges, roles.columns.links
+    edges, columns = roles.tables.edges, roles.every("links")
     if edges is not None:
         own = roles.tables.edges_name_column
-        names = ids if own in (None, roles.columns.id) else nodes.text(own)
-        ends = ends_in_table(edges, roles.require("source"), roles.require("target"), names)
+        names = ids if own in (None, roles.one("id")) else nodes.text(own)
+        ends, notes = ends_in_table(edges, roles.require("source"), roles.require("target"), names)
         remedy = (
             "Check that the two tables belong together, or name the right columns with "
             "--id-column, --source-column and --target-column."
         )
         links = resolve(ends, names, edges, remedy)
-        if len(ends[0]) > len(edges):
-            note = f"{edges.name} has no column names, so its first row was read as an edge."
-            links = replace(links, notes=(note, *links.notes))
-        found.append(links)
-    if column is not None:
-        ends = ends_in_column(every_row.text(column), every_id)
-        remedy = f'If {column!r} does not hold ids of nodes, ignore it with --links-column "".'
-        found.append(resolve(ends, ids, nodes, remedy))
+        found.append(replace(links, notes=(*notes, *links.notes)))
+    if columns:
+        ends = joined_ends([ends_in_column(every_row.names(c), every_id, ids) for c in columns])
+        remedy = f'If {listed(columns)} does not hold ids of nodes, say --links-column "".'
+        links = resolve(ends, ids, nodes, remedy)
+        # Links that only their content gave away are no reason to stop.
+        found.append(replace(links, obstacles=()) if "links" in roles.guessed else links)
     if len(found) < 2:
         return found[0] if found else Links()
     first, second = found
@@ -193,19 +224,3 @@ def _links(
         first.notes + second.notes,
         first.obstacles + second.obstacles,
     )
-
-
-def _column_notes(nodes: Table, columns: Columns) -> list[str]:
-    roles = {role: name for role, name in asdict(columns).items() if name}
-    renamed = [
-        f"{name!r} as the {role}"
-        for role, name in roles.items()
-        if role in NODE_ROLES and name.lower() != role
-    ]
-    notes = [f"Read {', '.join(renamed)}."] if renamed else []
-    if columns.id is None:
-        notes.append("There is no id column, so the nodes are called row-1, row-2 and so on.")
-    used = {*roles.values(), *(() if columns.split else mask_columns(nodes))}
-    if unused := [name for name in nodes.named_columns if name not in used]:
-        notes.append(f"Columns not used: {listed(unused, 8)}.")
-    return notes

@@ -1,4 +1,4 @@
-"""Which column of a table holds what."""
+"""The roles that columns play, and the names that they usually have."""
 
 import re
 import unicodedata
@@ -11,24 +11,29 @@ from gcb.wording import listed
 
 @dataclass(frozen=True, kw_only=True)
 class Columns:
-    """Column names, for tables whose columns are not named as usual.
+    """Column names, for tables whose columns are not recognised.
 
-    None means "recognise it", and "" means "there is no such column".
+    None means "recognise it", and "" means "there is no such column". Labels and links may be
+    spread over several columns.
     """
 
     id: str | None = None
     title: str | None = None
     text: str | None = None
-    label: str | None = None
+    label: str | tuple[str, ...] | None = None
     split: str | None = None
     keywords: str | None = None
-    links: str | None = None  # in the node table: the ids that each node links to
+    links: str | tuple[str, ...] | None = None  # in the node table: the ids that each node links to
     source: str | None = None
     target: str | None = None
 
+    def names(self, role: str) -> tuple[str, ...]:
+        """The columns that are named for a role; often none."""
+        given = getattr(self, role) or ()
+        return tuple(filter(None, [given] if isinstance(given, str) else given))
 
-# For each role, patterns of `name_key`s, from the surest to the last resort. The first pattern
-# that matches decides, and two matches of it are ambiguous. Earlier roles choose first.
+
+# For each role, patterns of `name_key`s, from the surest to the last resort.
 _USUAL_NAMES = {
     "text": (
         "texts?",
@@ -37,20 +42,23 @@ _USUAL_NAMES = {
     ),
     "label": (
         "labels?",
-        "(category|class|label|topic)( ?name)?|genre|classification",
+        "(category|class|label|topic)( ?name)?|genres?|classification|categories|classes|topics",
         "(category|class|label) ?id|type|target",
     ),
     "id": ("ids?", "node( ?ids?)?|identifier|u?uid|key", ".+ (id|key)|pmid|doi", "name", "index"),
-    "title": ("titles?", "headline|heading|.+ title", "name|subject|summary"),
+    "title": ("titles?", "headline|heading|.+ title", "name|subject|summary|short description"),
     "split": ("split", "data ?split|partition|subset|set"),
     "keywords": ("key ?words?", "tags|key ?phrases|author keywords"),
     "links": ("links", "links ?to|linked ids|neighbou?rs|cites|references|related( ids)?"),
     "source": ("source", "src|from|citing", "(source|src|from|citing|start)( .+)?"),
     "target": ("target", "dst|to|cited", "(target|dst|dest|destination|to|cited|end)( .+)?"),
 }
+SURE_RANKS = 2  # a name of a later rank counts only if the column's content agrees
 EDGE_ROLES = ("source", "target")
 NODE_ROLES = tuple(role for role in _USUAL_NAMES if role not in EDGE_ROLES)
-_HEADER_WORD = re.compile("|".join(p for patterns in _USUAL_NAMES.values() for p in patterns[:2]))
+_HEADER_WORD = re.compile(
+    "|".join(p for ranks in _USUAL_NAMES.values() for p in ranks[:SURE_RANKS])
+)
 
 
 def name_key(name: str) -> str:
@@ -61,39 +69,30 @@ def name_key(name: str) -> str:
 
 def known_names(cells: Iterable[str], chosen: Columns) -> int:
     """How many different cells of a row are column names that are usual or were asked for."""
-    asked = {name_key(name) for name in asdict(chosen).values() if name}
-    keys = {name_key(cell) for cell in cells if len(cell) < 60}
-    return sum(key in asked or bool(_HEADER_WORD.fullmatch(key)) for key in keys if key)
+    asked = {name_key(name) for role in asdict(chosen) for name in chosen.names(role)}
+    keys = {name_key(cell) for cell in cells if len(cell) < 300}
+    return sum(key in asked or _is_header_word(key) for key in keys if key)
 
 
-def candidates(
-    names: Sequence[str], roles: Sequence[str], chosen: Columns, table: str
-) -> dict[str, list[str]]:
-    """For each role, the columns that fit it best: none, one, or several if it is ambiguous."""
-    found = {
-        role: _asked_for(wanted, names, role, table)
-        for role in roles
-        if (wanted := getattr(chosen, role)) is not None
-    }
-    for role in roles:
-        if role not in found:
-            # A name can be both the id and the title. No other column serves twice unasked.
-            taken = {n for other, own in found.items() if len(own) == 1 for n in own}
-            free = [n for n in names if n not in taken or _is_id_and_title(role, n, found)]
-            matches = (
-                [n for n in free if re.fullmatch(p, name_key(n))] for p in _USUAL_NAMES[role]
-            )
-            found[role] = next(filter(None, matches), [])
-    return found
+def _is_header_word(key: str) -> bool:
+    return key.count(" ") < 3 and bool(_HEADER_WORD.fullmatch(key))
 
 
-def _is_id_and_title(role: str, name: str, found: dict[str, list[str]]) -> bool:
-    return role == "title" and [other for other, own in found.items() if name in own] == ["id"]
+def ranked(names: Iterable[str], role: str) -> list[list[str]]:
+    """The names that are usual for a role, rank by rank; a rank may be empty."""
+    keys = {name: name_key(name) for name in names}
+    return [
+        [name for name, key in keys.items() if re.fullmatch(p, key)] for p in _USUAL_NAMES[role]
+    ]
 
 
-def _asked_for(wanted: str, names: Sequence[str], role: str, table: str) -> list[str]:
-    if not wanted:
-        return []
+def best_named(names: Iterable[str], role: str) -> list[str]:
+    """The names of the surest rank that has any."""
+    return next(filter(None, ranked(names, role)), [])
+
+
+def asked_for(wanted: str, names: Sequence[str], role: str, table: str) -> list[str]:
+    """The column that the user named; several if only a loose spelling matches, more than once."""
     if wanted in names:
         return [wanted]
     if matches := [name for name in names if name_key(name) == name_key(wanted)]:

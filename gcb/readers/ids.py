@@ -43,17 +43,19 @@ def _whole(values: pd.Series) -> pd.Series:
 
 
 def node_ids(table: Table, column: str) -> pd.Series:
-    written = table.text(column)
+    """A column as ids."""
+    written = table.names(column)
     refuse_rounded(written, table)
     ids = without_point_zero(written)
     return ids if ids is written or ids.nunique() == written.nunique() else written
 
 
 def refuse_rounded(ids: pd.Series, table: Table) -> None:
+    """Stop at an id whose last digits are lost."""
     rounded = ids[ids.str.fullmatch(_ROUNDED)]
     if len(rounded):
         raise GraphError(
-            f"{table.name}, {table.unit} {rounded.index[0]}: the id {rounded.iloc[0]!r} is a long "
+            f"{table.place(rounded.index[0])}: the id {rounded.iloc[0]!r} is a long "
             "number that was rounded, as spreadsheets do, so its last digits are lost. Export the "
             "ids again as text."
         )
@@ -65,6 +67,20 @@ def rows_of(ends: pd.Series, ids: pd.Series) -> Rows:
     if (missed := rows == UNKNOWN).any():
         rows[missed] = _positions(_whole(ends[missed]), _whole(ids))
     return rows
+
+
+def are_among(few: pd.Series, ids: pd.Series) -> np.ndarray:
+    """Which of a few values are ids; quick however many ids there are."""
+    whole = _whole(few)
+    spellings = pa.array([*few, *whole, *(whole + ".0")], pa.large_string())
+    met = ids[np.asarray(pc.is_in(pa.array(ids), value_set=spellings))]
+    found: np.ndarray = rows_of(few, met) != UNKNOWN
+    return found
+
+
+def shapes_of(values: pd.Series) -> pd.Series:
+    """With each run of digits as 0, so that OPS-7 and OPS-12 are alike."""
+    return values.str.replace(r"\d+", "0", regex=True)
 
 
 def _positions(values: pd.Series, among: pd.Series) -> Rows:

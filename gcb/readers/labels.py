@@ -1,54 +1,120 @@
-"""Labels and splits, from the ways in which people write them."""
+"""Labels, from the ways in which people write them."""
 
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from gcb.errors import GraphError
-from gcb.graph.graph import UNLABELLED, Part, Rows
-from gcb.readers.columns import name_key
+from gcb.graph.graph import UNLABELLED, Rows
 from gcb.readers.ids import without_point_zero
-from gcb.readers.table import NO_VALUE, Table
+from gcb.readers.label_sets import LabelSets, label_sets, unused_mark
+from gcb.readers.lists import list_items
+from gcb.readers.options import LabelMode
+from gcb.readers.table import NO_VALUE
 from gcb.wording import counted, listed
 
-_NO_LABEL = {*map(str.casefold, NO_VALUE), "-", "–", "—", "?", "unlabelled", "unlabeled"}
-_NO_LABEL |= {"#ref!", "#value!", "#name?", "#div/0!"}
-_ONE_ITEM = re.compile(r"""\[(['"])([^'"]*)\1\]""")
-_PART_OF = {
-    **dict.fromkeys(["train", "training"], Part.TRAIN),
-    **dict.fromkeys(
-        ["validation", "val", "valid", "validate", "dev", "development"], Part.VALIDATION
-    ),
-    **dict.fromkeys(["test", "testing"], Part.TEST),
-    **dict.fromkeys(["", "none", "unused", *_NO_LABEL], Part.UNUSED),
-}
+NO_LABEL = {*map(str.casefold, NO_VALUE), "-", "–", "—", "?", "unlabelled", "unlabeled"}
+NO_LABEL |= {"#ref!", "#value!", "#name?", "#div/0!"}
+_JOINER = "; "
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
+    """What `Graph` keeps of the labels, and sentences for the data report."""
+
     of_node: Rows
     classes: tuple[str, ...]
     notes: tuple[str, ...]
+    sets: list[tuple[int, ...]] | None = None
+
+    def gathered(self, node_of_row: Rows) -> "Labels":
+        """For a table with a row for each label of a node; the nodes count from 0."""
+        sets: list[set[int]] = [set() for _ in range(node_of_row.max() + 1)]
+        for node, labels in zip(node_of_row.tolist(), self.sets or (), strict=True):
+            sets[node].update(labels)
+        ordered = [tuple(sorted(labels)) for labels in sets]
+        return replace(self, of_node=_only_labels(ordered), sets=ordered)
 
 
 def spelling_key(value: str) -> str:
     """Equal for values that differ only in letter case, spaces or a final full stop."""
-    key = "".join(unicodedata.normalize("NFKC", value).casefold().split())
+    key = "".join(unicodedata.normalize("NFKC", value).casefold().split()).replace("−", "-")
     return key.removesuffix(".") or key
 
 
-def read_labels(cells: pd.Series, class_names: Mapping[str, str]) -> Labels:
-    codes, written = pd.factorize(without_point_zero(cells.map(_single)))
+def read_labels(cells: pd.Series, class_names: Mapping[str, str], mode: LabelMode | None) -> Labels:
+    """One label to a node, or several if the cells or `mode` say so."""
+    codes, distinct = pd.factorize(cells)
+    values, counts = distinct.tolist(), np.bincount(codes).tolist()
+    found = label_sets(values, mode, spelling_key)
+    are_several = mode == "several" or (mode is None and found.are_several)
+    parts = found.parts if are_several else _as_single_labels(values, counts, found)
+
+    written = list(dict.fromkeys(label for labels in parts for label in labels))
+    tidy = dict(zip(written, without_point_zero(pd.Series(written, dtype="str")), strict=True))
+    key_of = {label: spelling_key(tidy[label]) for label in written}
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for value, count in zip(written, np.bincount(codes).tolist(), strict=True):
-        if value:
-            spellings[spelling_key(value)][" ".join(value.split())] += count
+    for labels, count in zip(parts, counts, strict=True):
+        for label in labels:
+            spellings[key_of[label]][" ".join(tidy[label].split())] += count
+    names, notes = _class_names(spellings, class_names)
+
+    classes = tuple(sorted(set(names.values()) - {""}))
+    if classes and all(re.fullmatch(r"[-+]?\d+", name) for name in classes):
+        notes.append(
+            "The labels are only numbers; explanations read better with names, such as "
+            f"--class-name {classes[-1]}=Theory."
+        )
+    notes += _mode_notes(values, found, mode)
+    index = {name: label for label, name in enumerate(classes)}
+    index_of = {label: index[names[key]] for label, key in key_of.items() if names.get(key)}
+    sets = [tuple(sorted({index_of[one] for one in labels if one in index_of})) for labels in parts]
+    are_several = mode == "several" or any(len(labels) > 1 for labels in sets)
+    of_nodes = [sets[code] for code in codes.tolist()] if are_several else None
+    return Labels(_only_labels(sets)[codes], classes, tuple(notes), of_nodes)
+
+
+def _only_labels(sets: Sequence[tuple[int, ...]]) -> Rows:
+    return np.array([labels[0] if len(labels) == 1 else UNLABELLED for labels in sets], np.int64)
+
+
+def _as_single_labels(values: list[str], counts: list[int], found: LabelSets) -> list[list[str]]:
+    """Each combination is one class, in whatever order, named as it is most often written."""
+    combinations = [frozenset(map(spelling_key, labels)) for labels in found.parts]
+    usual: dict[frozenset[str], str] = {}
+    for at in sorted(range(len(values)), key=lambda at: (-counts[at], values[at])):
+        is_list = list_items(values[at]) is not None
+        name = _JOINER.join(sorted(found.parts[at])) if is_list else values[at]
+        usual.setdefault(combinations[at], name)
+    return [
+        [usual[combination]] if len(labels) > 1 else labels
+        for labels, combination in zip(found.parts, combinations, strict=True)
+    ]
+
+
+def _mode_notes(values: list[str], found: LabelSets, mode: LabelMode | None) -> list[str]:
+    if found.are_several:
+        example = listed([next(v for v, p in zip(values, found.parts, strict=True) if len(p) > 1)])
+        if mode == "one":
+            return [f"Read each combination of labels, such as {example}, as one class."]
+        return [f"Read values such as {example} as several labels; --labels one reads each as one."]
+    if mode is None and not found.mark and (value := unused_mark(values)):
+        return [
+            f"Read values such as {listed([value])} as one label, since their parts do not occur "
+            "alone; --labels several takes them apart."
+        ]
+    return []
+
+
+def _class_names(
+    spellings: Mapping[str, Counter[str]], class_names: Mapping[str, str]
+) -> tuple[dict[str, str], list[str]]:
+    """The class of each spelling key that is a label, and notes."""
     names = {key: _usual(counts) for key, counts in spellings.items()}
     given = {spelling_key(str(label)): str(name).strip() for label, name in class_names.items()}
     if names and (unknown := [label for label in given if label not in names]):
@@ -56,13 +122,13 @@ def read_labels(cells: pd.Series, class_names: Mapping[str, str]) -> Labels:
             f"No node has the label {unknown[0]!r}, so it cannot be given a class name; the "
             f"labels are {listed(sorted(names.values()), 20)}."
         )
-
     notes = []
     if blanks := [key for key in _placeholders(names) if key not in given]:
         nodes = counted(sum(spellings[key].total() for key in blanks), "node")
+        equals = "=" if names[blanks[0]].startswith("-") else " "  # or it would pass for an option
         notes.append(
             f"Read {listed(names[key] for key in blanks)} as no label on {nodes}; if that is a "
-            f"class, keep it with --class-name {names[blanks[0]]}=NAME."
+            f"class, keep it with --class-name{equals}{names[blanks[0]]}=NAME."
         )
     names = {key: given.get(key, name) for key, name in names.items() if key not in blanks}
     if merged := [key for key in names if len(spellings[key]) > 1]:
@@ -70,20 +136,7 @@ def read_labels(cells: pd.Series, class_names: Mapping[str, str]) -> Labels:
             f"Merged labels that differ only in case or spaces ({counted(len(merged), 'class')}): "
             f"{listed(spellings[merged[0]])} are all {names[merged[0]]!r}."
         )
-    classes = tuple(sorted(set(names.values()) - {""}))
-    if classes and all(re.fullmatch(r"[-+]?\d+", name) for name in classes):
-        notes.append(
-            "The labels are only numbers; explanations read better with names, such as "
-            f"--class-name {classes[-1]}=Theory."
-        )
-    index = {name: label for label, name in enumerate(classes)}
-    labels = [index.get(names.get(spelling_key(value), ""), UNLABELLED) for value in written]
-    return Labels(np.array(labels, np.int64)[codes], classes, tuple(notes))
-
-
-def _single(cell: str) -> str:
-    """A list of one label is that label."""
-    return match[2] if cell[:1] == "[" and (match := _ONE_ITEM.fullmatch(cell)) else cell
+    return names, notes
 
 
 def _usual(spellings: Counter[str]) -> str:
@@ -91,39 +144,10 @@ def _usual(spellings: Counter[str]) -> str:
 
 
 def _placeholders(names: Mapping[str, str]) -> list[str]:
-    others = [name for key, name in names.items() if key not in _NO_LABEL]
-    among_codes = bool(others) and all(re.fullmatch("[A-Z]{2,5}", name) for name in others)
+    others = {key: name for key, name in names.items() if key not in (*NO_LABEL, "-1")}
     # Beside EU and APAC, NA is North America.
-    return [key for key in names if key in _NO_LABEL and not (key == "na" and among_codes)]
-
-
-def mask_columns(table: Table) -> dict[str, Part]:
-    """Columns like PyG's `train_mask`, which stand in for a split column."""
-    matches = {name: re.fullmatch(r"(\w+) masks?", name_key(name)) for name in table.columns}
-    return {name: _PART_OF[m[1]] for name, m in matches.items() if m and _PART_OF.get(m[1])}
-
-
-def read_split(table: Table, column: str | None) -> NDArray[np.int8] | None:
-    """A Part per row, from the column or else from masks; None if no row has one."""
-    parts = np.zeros(len(table), np.int8)
-    if column is not None:
-        codes, written = pd.factorize(table.text(column))
-        known = [_PART_OF.get(re.sub(r"[-_]?set$", "", spelling_key(value))) for value in written]
-        if None in known:
-            code = known.index(None)
-            raise GraphError(
-                f"{table.name}, {table.unit} {table.frame.index[np.argmax(codes == code)]}: "
-                f"{listed([written[code]])} in the column {column!r} is not a split. Write train, "
-                'validation, test or nothing, or ignore the column with --split-column "".'
-            )
-        parts = np.array(known, np.int8)[codes]
-    else:
-        for name, part in mask_columns(table).items():
-            marked = table.text(name).str.lower().isin(["true", "1", "1.0", "yes"]).to_numpy()
-            if (twice := marked & (parts != Part.UNUSED) & (parts != part)).any():
-                raise GraphError(
-                    f"{table.name}: {name} shares {counted(twice.sum(), 'node')} with another "
-                    'mask. Put each node in one part, or ignore the masks with --split-column "".'
-                )
-            parts[marked] = part
-    return parts if parts.any() else None
+    among_codes = bool(others) and all(re.fullmatch("[A-Z]{2,5}", n) for n in others.values())
+    # Beside +1 alone, or on a scale that goes lower, -1 is a class.
+    is_signed = set(others) in ({"1"}, {"+1"}) or any(re.fullmatch(r"-\d+|\+1", k) for k in others)
+    blanks = NO_LABEL - ({"na"} if among_codes else set()) | (set() if is_signed else {"-1"})
+    return [key for key in names if key in blanks]

@@ -1,5 +1,6 @@
 """From the ids that an edge table or a column of links names, to edges between rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,10 +11,9 @@ import pyarrow.compute as pc
 from gcb.errors import GraphError
 from gcb.graph import limits
 from gcb.graph.graph import Rows, undirected
-from gcb.readers.columns import Columns, known_names
 from gcb.readers.ids import UNKNOWN, near_miss, refuse_rounded, rows_of, without_point_zero
 from gcb.readers.lists import id_splitter
-from gcb.readers.table import NO_VALUE, Table, as_text, batches
+from gcb.readers.table import NO_VALUE, Table, batches
 from gcb.wording import counted, listed
 
 _THOUSANDS = r"\d{1,3}(,\d{3})+"
@@ -23,48 +23,37 @@ Ends = tuple[pd.Series, pd.Series]  # the ids at either end of each link, indexe
 
 @dataclass(frozen=True, eq=False)
 class Links:
+    """What `Graph` keeps of the links, and sentences for the data report."""
+
     edges: Rows = field(default_factory=lambda: undirected([]))
     outside: list[tuple[int, str]] = field(default_factory=list)
     notes: tuple[str, ...] = ()
     obstacles: tuple[str, ...] = ()
 
 
-def ends_in_table(edges: Table, source: str, target: str, ids: pd.Series) -> Ends:
-    sources, targets = edges.text(source), edges.text(target)
-    if is_headerless(edges, ids):
-        first = dict(zip(edges.columns, as_text(pd.Series(edges.header)), strict=True))
-        line = [edges.frame.index[0] - 1 if len(edges) else 1]
-        sources = pd.concat([pd.Series(first[source], line, dtype="str"), sources])
-        targets = pd.concat([pd.Series(first[target], line, dtype="str"), targets])
-    return sources, targets
-
-
-def is_headerless(edges: Table, ids: pd.Series) -> bool:
-    """Whether the first row, which was taken for column names, is already an edge."""
-    first = as_text(pd.Series(edges.header[:2], dtype="str"))
-    if len(first) < 2 or (first == "").any() or known_names(first, Columns()) == 2:
-        return False
-    return bool(
-        first.str.fullmatch(r"[\d.]+(e\+\d+)?").all() or (rows_of(first, ids) != UNKNOWN).any()
-    )
-
-
-def ends_in_column(cells: pd.Series, own_ids: pd.Series) -> Ends:
-    """Every link of a node table's column of ids, from the row's own id."""
-    cells = cells.mask(cells.isin(NO_VALUE) & ~cells.isin(own_ids[own_ids.isin(NO_VALUE)]), "")
+def ends_in_column(cells: pd.Series, own_ids: pd.Series, ids: pd.Series) -> Ends:
+    """Every link of a column of lists, from the id in `own_ids` on the same row to one of `ids`."""
+    cells = cells.mask(cells.isin(NO_VALUE) & ~cells.isin(ids[ids.isin(NO_VALUE)]), "")
     with_comma = cells[cells.str.contains(",", regex=False)]
     if len(with_comma) and with_comma.str.fullmatch(_THOUSANDS).all():
         numbers = with_comma.str.replace(",", "")  # 1,204 is one id if every such number is one
-        if (rows_of(numbers, own_ids) != UNKNOWN).all():
+        if (rows_of(numbers, ids) != UNKNOWN).all():
             cells = cells.str.replace(",", "")
-    items = id_splitter(cells, own_ids)
+    items = id_splitter(cells, ids)
     kind = pa.large_list(pa.large_string())
     lists = pa.chunked_array([pa.array(map(items, batch), kind) for batch in batches(cells)], kind)
     sources = own_ids.iloc[np.asarray(pc.list_parent_indices(lists))]
     return sources, pd.Series(pc.list_flatten(lists), sources.index, dtype="str")
 
 
+def joined_ends(several: Sequence[Ends]) -> Ends:
+    """The links of several columns as one list."""
+    sources, targets = zip(*several, strict=True)
+    return pd.concat(sources), pd.concat(targets)
+
+
 def resolve(ends: Ends, ids: pd.Series, table: Table, remedy: str) -> Links:
+    """Edges between the positions of `ids`. `remedy` is said if most ends are unknown."""
     sources, targets = ends
     if len(sources) > limits.MAX_EDGES:
         raise GraphError(limits.too_many(table.name, limits.MAX_EDGES, "edges"))

@@ -1,4 +1,4 @@
-"""Cells that hold several values: keywords, or the ids that a node links to."""
+"""Cells that hold several values: keywords, labels, or the ids that a node links to."""
 
 import ast
 import json
@@ -11,7 +11,7 @@ import pandas as pd
 from gcb.readers.table import NO_VALUE, cell_text
 
 _SEPARATORS = ";|\n,"
-_QUOTED_ITEMS = re.compile(r"""\[\s*(['"]).*\1\s*\]""", re.DOTALL)
+_QUOTED_ITEMS = re.compile(r"""[\[{]\s*['"].*['"]\s*[\]}]""", re.DOTALL)
 
 
 def keywords_in(cells: pd.Series) -> list[tuple[str, ...]]:
@@ -29,6 +29,19 @@ def id_splitter(cells: pd.Series, ids: pd.Series) -> Callable[[str], list[str]]:
     used = _occurring(_SEPARATORS, cells) or " "
     in_ids = _occurring(used, ids)
     return _splitter("".join(mark for mark in used if mark not in in_ids) or ";")
+
+
+def list_items(cell: str) -> list[str] | None:
+    """The items of a cell that is a list as JSON, Python or SQL prints it; None for any other."""
+    if cell[:1] + cell[-1:] not in ("[]", "{}"):
+        return None
+    if (items := _quoted_items(cell)) is not None:
+        return [item.strip() for item in items if item.strip()]
+    inside = cell[1:-1]
+    if re.search(r"[\[\]{}]", inside):  # as in "[UI] menus [old]"
+        return None
+    parts = inside.split() if re.fullmatch(r"[-\d.\s]*", inside) else inside.split(",")
+    return [item for part in parts if (item := re.sub(r"(?<=\d)\.$", "", part.strip(' "')))]
 
 
 def _occurring(marks: str, cells: pd.Series) -> str:
@@ -51,6 +64,7 @@ def _splitter(separators: str) -> Callable[[str], list[str]]:
 def _quoted_items(cell: str) -> list[str] | None:
     if not _QUOTED_ITEMS.fullmatch(cell):
         return None
+    cell = f"[{cell[1:-1]}]"
     with suppress(ValueError, RecursionError):
         return list(map(cell_text, json.loads(cell)))
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

@@ -17,6 +17,8 @@ SERVER = "https://raw.githubusercontent.com"
 
 @dataclass(frozen=True)
 class Download:
+    """A file at a pinned commit of a public repository."""
+
     repository: str
     commit: str
     path: str
@@ -61,6 +63,7 @@ _EMAIL = re.compile(r"((?:f\w+, )?[\w.+,-]+@|\w+(/\w+)+ @ )[\w-]+(\.[\w-]+)+")
 
 
 def cora_tables() -> Tables:
+    """Cora's papers, with their texts and citations."""
     lines = _lines(_fetch(CORA_TEXTS, "cora").read_bytes())
     with zipfile.ZipFile(_fetch(CORA_GRAPH, "cora")) as archive:
         papers = _lines(archive.read("cora/cora.content"))
@@ -88,6 +91,7 @@ def cora_tables() -> Tables:
 
 
 def citeseer_tables() -> Tables:
+    """The papers of CiteSeer that have a text, and their citations."""
     lines = _lines(_fetch(CITESEER_TEXTS, "citeseer").read_bytes())
     citations = _lines(_fetch(CITESEER_CITATIONS, "citeseer").read_bytes())
     nodes = pd.DataFrame(

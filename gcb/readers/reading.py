@@ -1,6 +1,5 @@
 """Reading a graph from files or by name. Importing this loads no table library."""
 
-import codecs
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 from gcb.errors import GraphError
 from gcb.graph.graph import Graph
 from gcb.readers.columns import Columns
+from gcb.readers.options import LabelMode, Options
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,11 +22,16 @@ _ROWS_TO_RECOGNISE = 2_000  # some columns are told apart by their values
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    """The first rows of a graph's tables, as text, and the columns that were recognised."""
+    """The first rows of a graph's tables, as text, and how they were understood."""
 
     nodes: "pd.DataFrame"
     edges: "pd.DataFrame | None"
     columns: Columns  # None where no column fits, or several do
+    understood: "pd.DataFrame"  # the same nodes, with a column for each role that was found
+    sheets: tuple[str, ...]  # what `sheet` may be
+    sheet: str | None  # the one that is shown
+    header_row: int | None  # as it was found; 0 for none, and None if the format has no such row
+    doubt: str | None  # what `read_graph` would ask about the sheet or the header
 
 
 def read_graph(
@@ -35,71 +40,103 @@ def read_graph(
     *,
     columns: Columns | None = None,
     class_names: Mapping[str, str] | None = None,
+    labels: LabelMode | None = None,
     encoding: str | None = None,
+    sheet: str | None = None,
+    header_row: int | None = None,
 ) -> Graph:
-    """Read a folder, a zip, a file, or one of NAMED_GRAPHS. `Graph.report` says what was found.
+    """Read a folder, an archive, a file, or one of NAMED_GRAPHS; `Graph.report` says how.
 
     edges: an edge table that lies elsewhere.
-    columns: the names of columns that are not named as usual.
+    columns: the names of columns that are not recognised.
     class_names: names for labels, such as {"0": "Theory"}.
+    labels: "one" or "several" to a node; by default, as the values show.
     encoding: of text files that are not Unicode, such as "cp1252".
+    sheet: the node table, among a workbook's sheets, a folder's files or a JSON file's lists.
+    header_row: the node table's row of column names, counted from 1; 0 if it has none.
     """
+    options = Options(
+        columns=columns or Columns(),
+        class_names=class_names or {},
+        labels=labels,
+        encoding=encoding,
+        sheet=sheet,
+        header_row=header_row,
+    )
+    return read_with_files(source, edges, options)[0]
+
+
+def read_with_files(
+    source: str | Path, edges: str | Path | None, options: Options
+) -> tuple[Graph, tuple[Path, ...]]:
+    """`read_graph`, and the files that the graph came from."""
     import pyarrow
 
     from gcb.readers.assembly import assemble
 
-    name, tables = _load(source, edges, columns or Columns(), encoding, None)
-    graph = assemble(tables, name, columns, class_names)
+    name, tables = _load(source, edges, options, None)
+    graph, files = assemble(tables, name, options), tables.files
     del tables
     pyarrow.default_memory_pool().release_unused()  # training needs the room that they took
-    return graph
+    return graph, files
 
 
 def preview(
-    source: str | Path, edges: str | Path | None = None, *, encoding: str | None = None
+    source: str | Path,
+    edges: str | Path | None = None,
+    *,
+    columns: Columns | None = None,
+    labels: LabelMode | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    header_row: int | None = None,
 ) -> Preview:
-    """A first look, for confirming the columns. Missing or ambiguous ones are no error here."""
+    """A first look, with `read_graph`'s arguments. What it would ask about is no error here."""
     from gcb.readers.recognition import recognise
+    from gcb.readers.understood import as_understood
 
-    _, tables = _load(source, edges, Columns(), encoding, _ROWS_TO_RECOGNISE)
+    options = Options(
+        columns=columns or Columns(),
+        labels=labels,
+        encoding=encoding,
+        sheet=sheet,
+        header_row=header_row,
+    )
+    _, tables = _load(source, edges, options, _ROWS_TO_RECOGNISE)
+    roles = recognise(tables, options.columns)
     return Preview(
-        tables.nodes.head(PREVIEW_ROWS),
-        None if tables.edges is None else tables.edges.head(PREVIEW_ROWS),
-        recognise(tables, Columns()).columns,
+        nodes=tables.nodes.head(PREVIEW_ROWS),
+        edges=None if tables.edges is None else tables.edges.head(PREVIEW_ROWS),
+        columns=roles.columns,
+        understood=as_understood(roles, options, PREVIEW_ROWS),
+        sheets=tables.sheets,
+        sheet=tables.sheet,
+        header_row=tables.nodes.header_row,
+        doubt=tables.nodes.doubt,
     )
 
 
 def _load(
-    source: str | Path,
-    edges: str | Path | None,
-    columns: Columns,
-    encoding: str | None,
-    most: int | None,
+    source: str | Path, edges: str | Path | None, options: Options, most: int | None
 ) -> tuple[str, "Tables"]:
-    from gcb.readers.formats.files import Options
+    from gcb.readers.single_table import with_edges_apart
     from gcb.readers.sources import read_edges, read_tables
 
-    try:
-        options = Options(columns, codecs.lookup(encoding).name if encoding else None)
-    except LookupError:
-        raise GraphError(
-            f"{encoding!r} is not an encoding. Usual ones are utf-8, utf-16, cp1252 and shift_jis."
-        ) from None
     path = Path(source).expanduser()
-    edge_path = None if edges is None else Path(edges).expanduser()
     if str(source) and path.exists():
-        return _name_of(path), read_tables(path, edge_path, options, most)
-
-    name = str(source).lower()
-    if name not in NAMED_GRAPHS:
+        name, tables = _name_of(path), read_tables(path, options, most, with_edges=edges is None)
+    elif (name := str(source).lower()) in NAMED_GRAPHS:
+        tables = _named_tables(name)
+    else:
         raise GraphError(
             f"There is no file or folder {str(source)!r}, and it is not one of the named graphs "
             f"({', '.join(NAMED_GRAPHS)})."
         )
-    tables = _named_tables(name)
-    if edge_path is not None:
-        tables = replace(tables, edges=read_edges(edge_path, options, most))
-    return name, tables
+    if edges is None:
+        return name, with_edges_apart(tables, options.columns)
+    table, files = read_edges(Path(edges).expanduser(), options, most)
+    given = table if table.columns else None
+    return name, replace(tables, edges=given, edges_name_column=None, files=tables.files + files)
 
 
 def _named_tables(name: str) -> "Tables":
@@ -113,7 +150,10 @@ def _named_tables(name: str) -> "Tables":
 
 
 def _name_of(path: Path) -> str:
+    from gcb.readers.unpacking import plain_name
+
     path = path.resolve() if path.name in ("", "..") else path.absolute()
     if path.is_dir():
         return path.name or "graph"
-    return path.parent.name or path.stem if path.stem.lower() == "nodes" else path.stem
+    stem = plain_name(path).stem
+    return path.parent.name or stem if stem.lower() == "nodes" else stem

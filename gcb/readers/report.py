@@ -1,23 +1,58 @@
-"""The sentences of the data report that describe the graph itself."""
+"""The sentences of the data report on the graph and its columns."""
+
+from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcb.graph.graph import UNLABELLED, Graph, Part
+from gcb.readers.columns import NODE_ROLES
+from gcb.readers.recognition import Roles
+from gcb.readers.splits import mask_columns
 from gcb.wording import counted, listed
 
 _FEW_EXAMPLES = 3  # fewer cannot be divided into training, validation and test
 
 
 def overview(graph: Graph) -> str:
-    labelled = int((graph.labels != UNLABELLED).sum())
+    """The report's first sentence."""
+    labelled = int(_is_labelled(graph).sum())
     labels = "no labels"
     if labelled:
         share = "all" if labelled == len(graph) else f"{labelled:,} ({labelled / len(graph):.0%})"
         labels = f"{share} labelled, in {counted(len(graph.classes), 'class')}"
+    if graph.label_sets is not None:
+        several = sum(len(own) > 1 for own in graph.label_sets)
+        labels += f"; {several:,} with several labels"
     return f"{counted(len(graph), 'node')} and {counted(len(graph.edges), 'edge')}; {labels}."
 
 
+def column_notes(roles: Roles) -> list[str]:
+    """Which columns were read as what, unless their names say so, and which were not read."""
+    nodes = roles.tables.nodes
+    read = {role: names for role in NODE_ROLES if (names := roles.every(role))}
+    renamed = [
+        f"{listed(names, 5)} as the {role}"
+        for role, names in read.items()
+        if [name.lower() for name in names] != [role]
+    ]
+    notes = [f"Read {', '.join(renamed)}."] if renamed else []
+    if guessed := [role for role in read if role in roles.guessed]:
+        options = " or ".join(f"--{role}-column" for role in guessed)
+        notes.append(
+            f"The values decided the {' and the '.join(guessed)}; {options} overrides that."
+        )
+    if "id" not in read:
+        notes.append("There is no id column, so the nodes are called row-1, row-2 and so on.")
+    used = {name for names in read.values() for name in names}
+    used |= set() if "split" in read else mask_columns(nodes).keys()
+    if unused := [name for name in nodes.named_columns if name not in used]:
+        notes.append(f"Columns not used: {listed(unused, 8)}.")
+    return notes
+
+
 def findings(graph: Graph) -> list[str]:
+    """What is worth knowing before training: missing links and texts, rare classes, the split."""
     found = []
     if not len(graph.edges):
         found.append(
@@ -38,8 +73,11 @@ def findings(graph: Graph) -> list[str]:
     if blank:
         found.append(f"Kept {counted(blank, 'node')} with neither title nor text.")
 
-    labelled = graph.labels != UNLABELLED
-    sizes = np.bincount(graph.labels[labelled], minlength=len(graph.classes))
+    labelled = _is_labelled(graph)
+    labels = graph.labels[labelled]
+    if graph.label_sets is not None:
+        labels = np.fromiter(chain.from_iterable(graph.label_sets), np.int64)
+    sizes = np.bincount(labels, minlength=len(graph.classes))
     if rare := [graph.classes[label] for label in np.flatnonzero(sizes < _FEW_EXAMPLES)]:
         found.append(
             f"Only one or two examples, too few to learn well or to score: {listed(rare, 5)}."
@@ -52,3 +90,9 @@ def findings(graph: Graph) -> list[str]:
             f"nodes with labels{rest}."
         )
     return found
+
+
+def _is_labelled(graph: Graph) -> NDArray[np.bool_]:
+    if graph.label_sets is None:
+        return np.not_equal(graph.labels, UNLABELLED)
+    return np.fromiter(map(bool, graph.label_sets), bool)

@@ -4,10 +4,12 @@ import json
 import math
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -15,11 +17,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gcb.readers.columns import Columns, known_names
+from gcb.readers.escapes import unescaped
 from gcb.wording import listed
 
 BATCH_ROWS = 20_000  # how many rows exist as Python objects at once
-HEADER_SEARCH_ROWS = 30
+FURTHER_CELLS = "further cells"  # the column for what a row has beyond its header, one a line
+_NUMBERED = re.compile(r"(.+?)(?: \(\d{1,3}\)|\.\d{1,3})")
+_BRIEF = 300  # characters
 # How databases, R, pandas and spreadsheets write "no value". As an id, each is just an id.
 NO_VALUE = ("NULL", "null", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N")
 _EXACT_BELOW = 1e15  # a spreadsheet keeps 15 digits of a number
@@ -31,28 +35,58 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """One table. A column that repeats long texts is categorical, so that each is held once."""
+
     name: str
     frame: pd.DataFrame  # cells of any type; the index counts in `unit`s, as the user would
     unit: str = "row"
     header: tuple[str, ...] = ()  # as written, where it may be a first row of data instead
     notes: tuple[str, ...] = ()  # sentences for the data report
     index_column: str | None = None  # where a DataFrame's own index went
+    header_row: int | None = None  # counted from 1, in formats whose header is a row like others
+    may_be_escaped: bool = False  # as in CSV, where an apostrophe marks a formula as text
+    parts: tuple[tuple[int, str], ...] = ()  # of joined files: what the index adds, and the name
+    doubt: str | None = None  # why it cannot be read without asking, though it can be previewed
 
     def __len__(self) -> int:
         return len(self.frame)
 
     @property
     def columns(self) -> list[str]:
+        """The columns' distinct names."""
         return list(self.frame.columns)
 
     @property
     def named_columns(self) -> list[str]:
+        """Without those whose header cell is empty."""
         blanks = column_names([""] * len(self.columns))
         return [name for name, blank in zip(self.columns, blanks, strict=True) if name != blank]
 
     @property
     def columns_found(self) -> str:
+        """A clause for messages."""
         return f"its columns are {listed(self.columns, 30)}"
+
+    def repeats_of(self, column: str) -> list[str]:
+        """A column and the later ones under the same header, as written or as pandas numbers it."""
+        return [column, *self._later_repeats.get(column, ())]
+
+    @cached_property
+    def _later_repeats(self) -> dict[str, list[str]]:
+        later = defaultdict(list)
+        for name in self.columns:
+            if numbered := _NUMBERED.fullmatch(name):
+                later[numbered[1]].append(name)
+        return later
+
+    def place(self, index: int) -> str:
+        """Where a row is, such as "nodes.csv, line 4"."""
+        start, name = max((part for part in self.parts if part[0] < index), default=(0, self.name))
+        return f"{name}, {self.unit} {index - start}"
+
+    def rows(self, which: slice | np.ndarray) -> "Table":
+        """The rows at some positions, or those that a mask marks."""
+        return replace(self, frame=self.frame.iloc[which])
 
     def text(self, column: str | None) -> pd.Series:
         """A column as trimmed text, with "" for a missing cell or for no column at all."""
@@ -60,17 +94,41 @@ class Table:
             return pd.Series("", self.frame.index, dtype="str")
         return as_text(self.frame[column])
 
+    def names(self, column: str | None) -> pd.Series:
+        """`text` for ids and labels, which must come back from GCB's own CSV as they were."""
+        return unescaped(self.text(column)) if self.may_be_escaped else self.text(column)
+
+    def brief(self, column: str | None) -> pd.Series:
+        """`text` for telling cells apart: repeated long texts are cut short, but stay distinct."""
+        if column is None or not isinstance(self.frame[column].dtype, pd.CategoricalDtype):
+            return self.text(column)
+        texts, codes = self.distinct(column)
+        short = [t if len(t) <= _BRIEF else f"{t[:_BRIEF]}…{n}" for n, t in enumerate(texts)]
+        return pd.Series(short, dtype="str").take(codes).set_axis(self.frame.index)
+
+    def distinct(self, column: str) -> tuple[list[str], np.ndarray]:
+        """A categorical column's texts, and each row's position among them."""
+        cells = self.frame[column].cat
+        return [*as_text(pd.Series(cells.categories)).tolist(), ""], cells.codes.to_numpy()
+
     def head(self, rows: int) -> pd.DataFrame:
-        first = self.frame.head(rows)
-        return pd.DataFrame({name: as_text(first[name]) for name in first}).reset_index(drop=True)
+        """The first rows as text."""
+        first = self.rows(slice(rows))
+        return pd.DataFrame({n: first.text(n) for n in self.columns}).reset_index(drop=True)
 
 
 @dataclass(frozen=True, eq=False)
 class Tables:
+    """The tables of one graph, and where they were found."""
+
     nodes: Table
     edges: Table | None = None
     notes: tuple[str, ...] = ()
     edges_name_column: str | None = None  # the node column that edges use, whichever is the id
+    files: tuple[Path, ...] = ()  # that were read for them
+    sheets: tuple[str, ...] = ()  # the titles among which the node table was chosen
+    sheet: str | None = None  # the one that it has
+    is_sample: bool = False  # only the first rows were read
 
 
 def table_of(name: str, frame: pd.DataFrame, unit: str = "row") -> Table:
@@ -92,32 +150,15 @@ def column_names(header: Iterable[str]) -> list[str]:
     return names
 
 
-def header_position(rows: Iterable[Sequence[str]], chosen: Columns) -> int | None:
-    """Which of a table's first rows names its columns; titles and export details may precede it."""
-    plausible = filled = None
-    for position, cells in enumerate(islice(rows, HEADER_SEARCH_ROWS)):
-        known, width = known_names(cells, chosen), sum(bool(cell.strip()) for cell in cells)
-        if known >= 2:
-            return position
-        if plausible is None and (known or width >= 2) and not cells[0].startswith("# "):
-            plausible = position
-        if filled is None and width:
-            filled = position
-    return filled if plausible is None else plausible
-
-
-def skipped_above(name: str, unit: str, position: int) -> tuple[str, ...]:
-    note = f"{name}: the table starts on {unit} {position + 1}; what is above it was skipped."
-    return (note,) if position else ()
-
-
 def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """Lists of at most BATCH_ROWS items."""
     remaining = iter(items)
     while batch := list(islice(remaining, BATCH_ROWS)):
         yield batch
 
 
 def as_text(cells: pd.Series) -> pd.Series:
+    """Cells of any type as clean, trimmed text."""
     starts = range(0, len(cells), BATCH_ROWS)
     slices = (cells.iloc[start : start + BATCH_ROWS] for start in starts)
     chunks = [_tidy(chunk) for part in slices for chunk in _strings(part)]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import streamlit as st
 from streamlit.typing import UploadedFile
@@ -142,9 +143,11 @@ def _confirm_columns(given: GraphInput, key: str) -> Columns:
         table = tables.edges if role in ("source", "target") else tables.nodes
         if table is None:
             continue
-        options: dict[str, str | None] = {"none": ""}
+        options: dict[str, Any] = {"none": ""}
         options |= {f"“{name}”" if name == "none" else name: name for name in table.columns}
         guess = getattr(tables.columns, role)
+        if isinstance(guess, tuple):  # labels or links that are spread over columns
+            options[" + ".join(guess)] = guess
         if role == "split" and guess is None and (masks := _mask_columns(tables)):
             options[f"masks: {', '.join(masks)}"] = None  # only recognition reads those
         values = list(options.values())
@@ -154,7 +157,7 @@ def _confirm_columns(given: GraphInput, key: str) -> Columns:
 
 
 def _mask_columns(tables: Preview) -> list[str]:
-    from gcb.readers.labels import mask_columns
+    from gcb.readers.splits import mask_columns
     from gcb.readers.table import Table
 
     return list(mask_columns(Table("nodes", tables.nodes)))

@@ -10,6 +10,10 @@ def nodes_of(graph):
     ]
 
 
+def label_names(graph):
+    return [{graph.classes[label] for label in labels} for labels in graph.label_sets]
+
+
 def links_of(graph):
     return {frozenset((graph.ids[a], graph.ids[b])) for a, b in graph.edges}
 

@@ -151,7 +151,10 @@ def test_keywords_split_at_one_separator():
     ("written", "expected"),
     [
         (["ML", "Case  Based", "case based ", "CaseBased."], ["ML"] + ["Case Based"] * 3),
-        (["1.0", "2", "1", "-1"], ["1", "2", "1", "-1"]),
+        (["1.0", "2", "1", "-1"], ["1", "2", "1", None]),
+        (["-1", "+1", "-1"], ["-1", "+1", "-1"]),
+        ([-1, 1], ["-1", "1"]),
+        ([-2, -1, 0, 1], ["-2", "-1", "0", "1"]),
         (["Spam", "NA", "#N/A", "None"], ["Spam", None, None, "None"]),
         (["EU", "NA", "APAC", "?"], ["EU", "NA", "APAC", None]),
         ([["x"], [], "x", True], ["x", None, "x", "True"]),

@@ -200,7 +200,7 @@ def test_a_preview_shows_ambiguous_tables(tmp_path):
     rows = "".join(f"00{row};a;b;c\n" for row in range(50))
     saved(tmp_path, nodes_csv="Nr;abstract;body;topic\n" + rows, edges_csv="a,b,c\nx,y,z\n")
     shown = preview(tmp_path)
-    assert shown.columns == Columns(label="topic")
+    assert shown.columns == Columns(id="Nr", label="topic")
     assert shown.nodes["Nr"].tolist() == [f"00{row}" for row in range(20)]
     assert shown.edges.to_dict("records") == [{"a": "x", "b": "y", "c": "z"}]
 

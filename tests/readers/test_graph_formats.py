@@ -12,7 +12,15 @@ from gcb.errors import GraphError
 from gcb.graph.graph import Graph
 from gcb.readers.columns import Columns
 from gcb.readers.reading import read_graph
-from tests.readers.contents import links_of, nodes_of, pairs, parts_of, report_of, saved
+from tests.readers.contents import (
+    label_names,
+    links_of,
+    nodes_of,
+    pairs,
+    parts_of,
+    report_of,
+    saved,
+)
 
 GRAPHML = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 <key id="t" for="node" attr.name="Abstract" attr.type="string"/>
@@ -105,6 +113,54 @@ def test_the_first_of_several_pyg_splits_is_used():
     assert "2 splits; the first is used" in report_of(graph)
 
 
+def test_rows_of_y_with_several_ones_are_several_labels():
+    graph = Graph.from_pyg(papers(y=torch.tensor([[1, 1], [0, 1], [0, 0]])))
+    assert label_names(graph) == [{"Space", "Food"}, {"Food"}, set()]
+
+
+def test_nested_and_further_graphs_keep_their_nodes_and_edges(tmp_path):
+    inner = '<graph><node id="n2"><data key="t">Moons</data></node></graph></node>'
+    further = '<graph><node id="n3"/><edge source="n3" target="n2"/></graph></graphml>'
+    text = GRAPHML.replace("008</data></node>", f"008</data>{inner}").replace("</graphml>", further)
+    graph = read_graph(saved(tmp_path, g_graphml=text))
+    assert graph.texts == ["Stars", "Bread", "Moons", ""]
+    assert links_of(graph) == pairs(("n0", "n1"), ("n2", "n3"))
+    assert "3 graphs, which were read as one" in report_of(graph)
+    with pytest.raises(GraphError, match="2 nodes have the id 'n0'"):
+        read_graph(saved(tmp_path, g_graphml=text.replace('id="n3"', 'id="n0"')))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"string"', '"String"'),
+        (' xmlns="http://graphml.graphdrawing.org/xmlns"', ""),
+        ('target="n1"', 'target="n1" directed="false"'),
+    ],
+)
+def test_graphml_as_other_programs_write_it(tmp_path, old, new):
+    graph = read_graph(saved(tmp_path, g_graphml=GRAPHML.replace(old, new)))
+    assert nodes_of(graph) == [("n0", "", "Stars", "1"), ("n1", "", "Bread", "0")]
+    assert links_of(graph) == pairs(("n0", "n1"))
+
+
+def test_a_yed_caption_is_the_title(tmp_path):
+    drawing = '<data key="g"><y:ShapeNode><y:NodeLabel>Sky</y:NodeLabel></y:ShapeNode></data>'
+    text = GRAPHML.replace("<graphml ", '<graphml xmlns:y="http://www.yworks.com/xml/graphml" ')
+    text = text.replace("<graph ", '<key id="g" for="node" yfiles.type="nodegraphics"/><graph ')
+    graph = read_graph(saved(tmp_path, g_graphml=text.replace('"n0"><', f'"n0">{drawing}<')))
+    assert nodes_of(graph)[0] == ("n0", "Sky", "Stars", "1")
+
+
+def test_gexf_with_gephis_namespace_nested_nodes_and_mixed_edges(tmp_path):
+    edges = '<edge source="a" target="b" type="directed"/><edge source="b" target="c"/>'
+    inner = '<nodes><node id="b" label="Sun"/><node id="c" label="Moon"/></nodes></node>'
+    text = GEXF.replace("//gexf.net", "//www.gexf.net").replace("</node>", inner)
+    text = text.replace("</graph>", f"<edges>{edges}</edges></graph>")
+    graph = read_graph(saved(tmp_path, g_gexf=text))
+    assert (graph.titles, links_of(graph)) == (["Stars", "Sun", "Moon"], pairs("ab", "bc"))
+
+
 class LeavesAMark:
     def __init__(self, path):
         self.path = path
@@ -127,7 +183,6 @@ def test_a_pt_file_runs_no_code_and_leaves_the_allow_list_as_it_was(tmp_path):
     [
         (papers(raw_texts=None), "has no raw_texts"),
         (papers(raw_texts=["Stars"]), "1 texts but 3 labels"),
-        (papers(y=torch.ones(3, 2)), "several classes"),
         (papers(edge_index=torch.ones(3)), "edge_index has the shape"),
         (HeteroData(), "a HeteroData, not one PyG Data"),
         (InMemoryDataset.collate([papers(), papers()]), "a single graph"),

@@ -1,1 +1,1 @@
-"""Readers: each turns one kind of file or object into tables, with a library doing the parsing."""
+"""A module for each format, with a library doing the parsing. `registry` lists them."""

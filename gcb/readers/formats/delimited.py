@@ -1,6 +1,7 @@
 """CSV, TSV and their relatives."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,20 +15,16 @@ import pyarrow as pa
 import pyarrow.csv
 
 from gcb.errors import GraphError
-from gcb.readers.formats.files import Options, opening
-from gcb.readers.table import (
-    BATCH_ROWS,
-    HEADER_SEARCH_ROWS,
-    Table,
-    batches,
-    column_names,
-    header_position,
-    skipped_above,
-)
+from gcb.readers.columns import EDGE_ROLES, ranked
+from gcb.readers.formats.files import Request, Sheet, encoding_of, opening
+from gcb.readers.headers import header_position, rows_to_search, skipped_above
+from gcb.readers.options import Options
+from gcb.readers.table import BATCH_ROWS, FURTHER_CELLS, Table, batches, column_names
 from gcb.wording import counted
 
-_HEADER_LENGTH = 4_000  # characters of a line that are enough to tell a header
+_HEADER_LENGTH = 100_000  # characters of a line that are enough to tell a header
 _QUOTING = "Put quotes around a cell that holds a separator, a line break or a quote (doubled)."
+_ENCLOSED = re.compile(r'"[^"]*"|\{.*\}')  # a quoted cell, or an edge's attributes
 
 
 @dataclass(frozen=True)
@@ -36,16 +33,23 @@ class _Layout:
     encoding: str
     delimiter: str
     lines_above: int
+    is_ragged: bool
 
 
 class _BadQuoteError(GraphError):
     pass
 
 
-def read_delimited(path: Path, options: Options, most: int) -> Table:
+def sheets_of(path: Path, options: Options) -> list[Sheet]:
+    """The file's one table."""
+    says_edges = path.suffix.lower() in (".edgelist", ".adjlist") and path.stem.lower() != "edges"
+    return [Sheet(path.name if says_edges else path.stem, path.name, partial(_read, path, options))]
+
+
+def _read(path: Path, options: Options, request: Request) -> Table:
     csv.field_size_limit(2**31 - 1)  # the length of texts is checked later, with a clear message
     with opening(path, "a CSV table"):
-        layout = _layout(path, options)
+        layout, most = _layout(path, options, request), request.most
         if most > BATCH_ROWS and not _has_quotes(path):
             with suppress(pa.ArrowInvalid):  # an irregular row, which the strict reader explains
                 return _read_plain(layout, most)
@@ -57,28 +61,32 @@ def read_delimited(path: Path, options: Options, most: int) -> Table:
             return _read_strictly(layout, most, quoted=False)  # databases do not quote in TSV
 
 
-def _layout(path: Path, options: Options) -> _Layout:
-    encoding = options.encoding_of(path)
+def _layout(path: Path, options: Options, request: Request) -> _Layout:
+    encoding, suffix = encoding_of(path, options), path.suffix.lower()
     with path.open(encoding=encoding) as file:
-        lines = [line[:_HEADER_LENGTH].rstrip("\n") for line in islice(file, HEADER_SEARCH_ROWS)]
+        first = islice(file, rows_to_search(request.header_row))
+        lines = [line[:_HEADER_LENGTH].rstrip("\n") for line in first]
 
     def delimiter(line: str) -> str:
-        allowed = ",;\t|" if path.suffix.lower() in (".csv", ".tsv") else ",;\t| "
-        sniffer = csv.Sniffer()  # on one line, it takes the first preferred mark that occurs
-        sniffer.preferred = sorted(",;\t|", key=line.count, reverse=True)
-        with suppress(csv.Error):
-            return sniffer.sniff(line, allowed).delimiter
-        return "\t" if path.suffix.lower() == ".tsv" else ","
+        bare = _ENCLOSED.sub("_", line).strip(" ")
+        if "\t" in bare.strip() or (suffix in (".tsv", ".tab") and "\t" in bare):
+            return "\t"
+        if (mark := max(",;|\t", key=bare.count)) in bare:
+            return mark
+        return {".csv": ",", ".tsv": "\t"}.get(suffix, " " if " " in bare else ",")
 
     def cells(line: str) -> list[str]:
         separator = delimiter(line)
         is_comment = separator == " " and line.startswith(("#", "%"))
         return [] if is_comment else next(csv.reader([line], delimiter=separator))
 
-    position = header_position(map(cells, lines), options.columns)
+    rows = list(map(cells, lines))
+    position = header_position(rows, options.columns, request.header_row, path.name)
     if position is None:
         raise GraphError(f"{path.name} is empty. Export it again.")
-    return _Layout(path, encoding, delimiter(lines[position]), position)
+    names_both_ends = all(any(ranked(rows[position], role)) for role in EDGE_ROLES)
+    is_ragged = request.of_edges and not names_both_ends
+    return _Layout(path, encoding, delimiter(lines[position]), position, is_ragged)
 
 
 def _has_quotes(path: Path) -> bool:
@@ -102,7 +110,7 @@ def _read_plain(layout: _Layout, most: int) -> Table:
             if (rows := rows + len(block)) >= most:
                 break
     first = layout.lines_above + 2
-    return _table(layout, header, blocks, pd.RangeIndex(first, first + rows))
+    return _table(layout, header, names, blocks, pd.RangeIndex(first, first + rows))
 
 
 def _read_strictly(layout: _Layout, most: int, *, quoted: bool) -> Table:
@@ -111,8 +119,12 @@ def _read_strictly(layout: _Layout, most: int, *, quoted: bool) -> Table:
         _, header = next(records)
         names = column_names(header)
         short_lines: list[int] = []
+        if layout.is_ragged:
+            records, names = _padded(records, len(names)), [*names, FURTHER_CELLS]
+        else:
+            records = _regular(records, len(names), layout, short_lines)
         blocks, lines = [], [np.empty(0, np.int64)]
-        for batch in batches(islice(_regular(records, len(names), layout, short_lines), most)):
+        for batch in batches(islice(records, most)):
             numbers, rows = zip(*batch, strict=True)
             arrays = [pa.array(cells, pa.large_string()) for cells in zip(*rows, strict=True)]
             blocks.append(pa.record_batch(arrays, names))
@@ -122,23 +134,38 @@ def _read_strictly(layout: _Layout, most: int, *, quoted: bool) -> Table:
         + (f" and {len(short_lines) - 1:,} more." if len(short_lines) > 1 else ".")
         for line in short_lines[:1]
     ]
-    return _table(layout, header, blocks, pd.Index(np.concatenate(lines)), notes)
+    return _table(layout, header, names, blocks, pd.Index(np.concatenate(lines)), notes)
 
 
 def _records(
     lines: Iterable[str], layout: _Layout, quoted: bool
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row with the line on which it starts."""
+    tab_counts: list[int] = []  # of the lines of the current row
+
+    def counting_tabs() -> Iterator[str]:
+        for text in lines:
+            tab_counts.append(text.count("\t"))
+            yield text
+
     reader = csv.reader(
-        lines,
+        counting_tabs() if quoted and layout.delimiter == "\t" else lines,
         delimiter=layout.delimiter,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
         strict=True,
     )
     line = first = layout.lines_above + 1
+    header_tabs = 0
     try:
         for cells in reader:
+            if tab_counts:
+                header_tabs = header_tabs or len(cells) - 1
+                # Two stray quotes would swallow the whole rows between them.
+                whole_rows = [count == header_tabs > 0 for count in tab_counts if count]
+                if len(whole_rows) > 1 and tab_counts[0] and tab_counts[-1] and all(whole_rows):
+                    raise csv.Error("it spans whole rows")
+                tab_counts.clear()
             yield line, cells
             line = first + reader.line_num
     except csv.Error as error:
@@ -146,6 +173,15 @@ def _records(
             f"{layout.path.name}, line {line}: a cell opens with a quote but does not end with "
             f"one ({error}). {_QUOTING}"
         ) from error
+
+
+def _padded(
+    records: Iterable[tuple[int, list[str]]], width: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Rows of any length as `width` cells, and one more for FURTHER_CELLS."""
+    for line, cells in records:
+        if cells and not cells[0].startswith("# ") and cells[0] != "#":
+            yield line, [*(cells + [""] * width)[:width], "\n".join(cells[width:])]
 
 
 def _regular(
@@ -164,7 +200,8 @@ def _regular(
                 raise GraphError(
                     f"{layout.path.name}, line {line}: {counted(count, 'cell')} where the header "
                     f"on line {layout.lines_above + 1} has {width}, in a row that starts with "
-                    f"{cells[0][:30]!r}. Delete the line if it is not data. {_QUOTING}"
+                    f"{cells[0][:30]!r}. Delete the line if it is not data, or name the header's "
+                    f"line with --header-row. {_QUOTING}"
                 )
             short_lines += [line] * (count < width)
             cells = (cells + [""] * width)[:width]
@@ -175,12 +212,26 @@ def _regular(
 def _table(
     layout: _Layout,
     header: Iterable[str],
+    names: list[str],
     blocks: list[pa.RecordBatch],
     lines: pd.Index,
     notes: Iterable[str] = (),
 ) -> Table:
     name = layout.path.name
-    schema = pa.schema(dict.fromkeys(column_names(header), pa.large_string()))
+    schema = pa.schema(dict.fromkeys(names, pa.large_string()))
     frame = pa.Table.from_batches(blocks, schema).to_pandas().set_axis(lines)
-    above = skipped_above(name, "line", layout.lines_above)
-    return Table(name, frame, "line", tuple(header), (*above, *notes))
+    if (
+        layout.is_ragged
+        and FURTHER_CELLS in frame
+        and frame[FURTHER_CELLS].str.strip().eq("").all()
+    ):
+        del frame[FURTHER_CELLS]
+    return Table(
+        name,
+        frame,
+        "line",
+        tuple(header),
+        (*skipped_above(name, "line", layout.lines_above), *notes),
+        header_row=layout.lines_above + 1,
+        may_be_escaped=True,
+    )

@@ -1,40 +1,46 @@
-"""What all file readers share: options, size limits and the wording of failures."""
+"""What all file readers share: the unread table, size limits and the wording of failures."""
 
 import json
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from gcb.errors import GCBError, GraphError
 from gcb.graph import limits
-from gcb.readers.columns import Columns
+from gcb.readers.options import Options
 from gcb.readers.table import Table
 
 
 @dataclass(frozen=True)
-class Options:
-    columns: Columns = field(default_factory=Columns)
-    encoding: str | None = None
+class Request:
+    """How a table is to be read."""
 
-    def encoding_of(self, path: Path) -> str:
-        """The one that a byte-order mark declares, else the given one, else UTF-8."""
-        with path.open("rb") as file:
-            declared = json.detect_encoding(file.read(4))
-        return self.encoding or declared if declared == "utf-8" else declared
+    most: int  # rows
+    header_row: int | None = None  # counted from 1; None to look for it
+    of_edges: bool = False  # its rows may then differ in length, as in an adjacency list
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table that is not read yet: a file, or a sheet of a workbook."""
+    """A table that is not read yet: a file, a sheet of a workbook, or a list in a JSON file."""
 
     title: str  # what the user called it, which may say whether it holds nodes or edges
-    name: str
-    read: Callable[[int], Table]  # takes the most rows to read
+    name: str  # for messages
+    read: Callable[[Request], Table]
+    files: tuple[Path, ...] = ()
+
+
+def encoding_of(path: Path, options: Options) -> str:
+    """The one that a byte-order mark declares, else the given one, else UTF-8."""
+    with path.open("rb") as file:
+        declared = json.detect_encoding(file.read(4))
+    return options.encoding or declared if declared == "utf-8" else declared
 
 
 def refuse_large(name: str, size: int) -> None:
+    """Stop if `size` bytes, unpacked, are more than GCB reads."""
     if size > limits.MAX_UNPACKED_BYTES:
         raise GraphError(
             f"{name} holds {size / 2**30:,.1f} GiB of data, and the limit is "

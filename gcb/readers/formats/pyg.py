@@ -22,7 +22,7 @@ _IDS = ("ids", "id", "node_ids", "node_id")
 _CLASS_NAMES = ("label_names", "label_name", "class_names", "classes")
 
 
-def read_pt(path: Path) -> Tables:
+def read_tables(path: Path) -> Tables:
     """Nothing in the file is run: only tensors, arrays and PyG's containers are rebuilt."""
     with opening(path, "a PyTorch file"), warnings.catch_warnings(action="ignore"):
         allowed = _allowed_globals()
@@ -58,6 +58,7 @@ def _allowed_globals() -> list[Any]:
 
 
 def pyg_tables(data: object, name: str) -> Tables:
+    """A `Data` object's lists and vectors as columns."""
     fields = _fields(data, name)
     texts = next((key for key in _TEXTS if key in fields), None)
     sized = [fields[key] for key in (texts, "y", "x") if key in fields]
@@ -84,7 +85,7 @@ def pyg_tables(data: object, name: str) -> Tables:
             if role != "text" or key == texts:
                 columns[role] = pd.Series(cells, dtype=object)
     if "y" in fields:
-        columns["label"] = pd.Series(_labels(fields, name), dtype=object)
+        columns["label"] = pd.Series(_labels(fields), dtype=object)
 
     # Edges count nodes from 0, whatever ids the nodes have.
     position = "id" if not fields.keys() & _IDS else "index"
@@ -139,17 +140,19 @@ def _first_mask(value: Any, size: int) -> tuple[pd.Series, int]:
     return pd.Series(mask.astype(np.int8)), splits
 
 
-def _labels(fields: Mapping[str, Any], name: str) -> list[str]:
+def _labels(fields: Mapping[str, Any]) -> list[str]:
     y = _array(fields["y"])
-    if y.ndim == 2 and y.shape[1] > 1:
-        if ((y != 0).sum(axis=1) > 1).any():
-            raise GraphError(f"{name}: y gives some nodes several classes. Give each node one.")
-        y = np.where(y.any(axis=1), y.argmax(axis=1), -1)
     names = next((fields[key] for key in _CLASS_NAMES if key in fields), ())
     pairs = names.items() if isinstance(names, Mapping) else enumerate(names)
     name_of = {cell_text(label): cell_text(title) for label, title in pairs}
-    labels = map(cell_text, y.ravel().tolist())
-    return ["" if re.fullmatch(r"-\d+", label) else name_of.get(label, label) for label in labels]
+
+    def named(label: object) -> str:
+        text = cell_text(label)
+        return "" if re.fullmatch(r"-\d+", text) else name_of.get(text, text)
+
+    if y.ndim == 2 and y.shape[1] > 1:
+        return [cell_text([named(label) for label in np.flatnonzero(row > 0)]) for row in y]
+    return list(map(named, y.ravel().tolist()))
 
 
 def _edge_index(fields: Mapping[str, Any], name: str) -> NDArray[np.int64]:
