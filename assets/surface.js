@@ -101,9 +101,9 @@ function listen(root) {
   });
 }
 
-// Streamlit merges the requests that reach it together, and keeps the page that the last one names.
-// So a link to another page waits for the actions before it, and no refresh is sent after it.
-function orderLeaving(root) {
+// Streamlit drops a page's unfinished actions when another is opened, so its link waits for them.
+// A second click goes through, in case no answer ever comes.
+function finishBeforeLeaving(root) {
   document.addEventListener("click", function onClick(event) {
     if (!root.isConnected) return document.removeEventListener("click", onClick, true);
     const link = event.target.closest(PAGE_LINKS);
@@ -113,18 +113,18 @@ function orderLeaving(root) {
       event.stopPropagation();
       root.heldLink = link;
     } else {
-      root.heldLink = root.path = null;
+      root.heldLink = null;
     }
   }, true);
 }
 
 function mount(parentElement, data) {
   const root = Object.assign(document.createElement("div"), {
-    className: "gcb", innerHTML: data.frame, path: location.pathname, waiting: [], sent: 0, answered: 0,
+    className: "gcb", innerHTML: data.frame, waiting: [], sent: 0, answered: 0,
   });
   parentElement.append(root);
   listen(root);
-  orderLeaving(root);
+  finishBeforeLeaving(root);
   return root;
 }
 
@@ -183,6 +183,5 @@ export default function ({data, parentElement, setTriggerValue}) {
   }
   if (!unanswered(root).length) root.heldLink?.click();
   clearTimeout(root.polling);
-  const isStaying = () => root.isConnected && root.path === location.pathname;
-  if (data.poll) root.polling = setTimeout(() => isStaying() && root.send(["refresh"]), 400);
+  if (data.poll) root.polling = setTimeout(() => root.isConnected && root.send(["refresh"]), 400);
 }

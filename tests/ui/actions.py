@@ -32,6 +32,14 @@ def settled(page):
     expect(page.locator(".gcb[aria-busy]")).to_have_count(0)
 
 
+def finish_background_work(page):
+    """Fails when progress stops. How long the whole takes depends on the machine's load."""
+    expect(page.locator("[data-shows]").first).to_be_visible()
+    progress = "document.querySelector('.busy')?.textContent"
+    while shown := page.evaluate(progress):
+        page.wait_for_function(f"shown => {progress} !== shown", arg=shown)
+
+
 @contextmanager
 def slow_network(page):
     """What the page sends meanwhile reaches the server only afterwards, and all at once."""

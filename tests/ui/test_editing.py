@@ -9,8 +9,8 @@ from tests.ui.actions import (
     expect_node,
     expect_verdict,
     find,
+    finish_background_work,
     go_to,
-    slow_network,
 )
 
 
@@ -100,8 +100,7 @@ def test_a_confusion_cell_lists_its_nodes_beside_black_boxes(server, open_page, 
 
 def test_leakage_curves_appear_download_and_go_stale(server, open_page, model):
     page = open_page(f"{server}/leakage?model=topics")
-    expect(page.locator(".verdict")).to_contain_text("out of 100")
-    expect(page.locator(".busy")).to_have_count(0)
+    finish_background_work(page)
     expect(page.locator(".verdict")).to_have_text(model.leakage().summary)
     _, table = downloaded(page, "Download the curves")
     assert len(table.splitlines()) == 1 + len(model.leakage().means)
@@ -109,13 +108,7 @@ def test_leakage_curves_appear_download_and_go_stale(server, open_page, model):
     expect(page.get_by_text("real concepts (GCB), paper recipe").first).to_be_visible()
     unfinished = page.locator(".stApp:has(.busy) .st-key-downloads button:enabled")
     expect(unfinished).to_have_count(0)
-    # A refresh sent after the click would lead Streamlit back to this page.
-    with slow_network(page):
-        page.get_by_role("link", name="Concepts").click()
-        sent = page.evaluate("held.length")
-        page.wait_for_timeout(600)
-        assert page.evaluate("held.length") <= max(sent, 1)
-    expect(page).to_have_title("Concepts")
+    go_to(page, "Concepts")
     button(page, "Remove").click()
     expect(button(page, "Undo", exact=True)).to_be_enabled()
     go_to(page, "Leakage")

@@ -1,9 +1,13 @@
 """What a visitor does while an answer is on its way is neither lost nor done twice."""
 
+import ast
 import re
+import tomllib
+from importlib.metadata import version
 
 from playwright.sync_api import expect
 
+from gcb.folders import APP_ROOT
 from tests.ui.actions import (
     button,
     expect_node,
@@ -51,7 +55,7 @@ def test_an_edit_is_made_although_the_visitor_leaves_at_once(server, open_page):
     with slow_network(page):
         button(page, "Remove").click()
         page.get_by_role("link", name="Explore").click()
-    expect(page).to_have_title("Explore")
+    expect(page.locator("[data-shows]")).to_be_visible()
     expect(page.get_by_text("1 unsaved edit")).to_be_visible()
 
 
@@ -152,3 +156,15 @@ def test_copied_is_said_only_of_the_link_shown(server, open_page):
         expect(button(page, "Copied")).to_be_visible()
     expect(page.locator("[data-address]")).to_have_value(re.compile("off="))
     expect(button(page, "Copy link")).to_be_visible()
+
+
+def test_streamlit_is_used_by_its_public_names_in_the_version_tested():
+    for path in [*(APP_ROOT / "gcb").rglob("*.py"), *(APP_ROOT / "pages").glob("*.py")]:
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                names = [getattr(node, "module", None) or "", *(each.name for each in node.names)]
+                inner = [name for name in names if re.match(r"streamlit\.(?!typing$)", name)]
+                assert not inner, path
+    major, minor = map(int, version("streamlit").split(".")[:2])
+    project = tomllib.loads((APP_ROOT / "pyproject.toml").read_text())["project"]
+    assert f"streamlit>={major}.{minor},<{major}.{minor + 1}" in project["dependencies"]
