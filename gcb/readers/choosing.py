@@ -7,11 +7,12 @@ from dataclasses import replace
 from gcb.errors import GraphError
 from gcb.graph import limits
 from gcb.readers.columns import EDGE_ROLES, Columns, best_named, name_key
-from gcb.readers.formats.files import Request, Sheet
 from gcb.readers.headers import with_header_settled
+from gcb.readers.link_columns import share_of_ids
 from gcb.readers.options import Options
 from gcb.readers.parts import with_parts_joined
 from gcb.readers.profiles import Profiles
+from gcb.readers.sheets import Request, Sheet
 from gcb.readers.table import Table, Tables
 from gcb.wording import listed
 
@@ -60,6 +61,9 @@ def graph_tables(
     elif not nodes.columns:
         raise GraphError(f"{nodes.name} is empty. Export it again.")
 
+    if with_edges and not edge_sheets:
+        edge_sheets = [s for s in others if s is not chosen and _pairs_ids(s, nodes, options)]
+        others = [sheet for sheet in others if sheet not in edge_sheets]
     edge_sheet = _only(edge_sheets, name) if with_edges else None
     edges = None if edge_sheet is None else _read_edges(edge_sheet, most)
     unread = [sheet.name for sheet in others if sheet is not chosen]
@@ -144,6 +148,22 @@ def _kind_of(sheet: Sheet, options: Options, sought: str) -> str | None:
     is_table = len(table) >= _FEWEST_ROWS and len(table.named_columns) > 1
     has_prose = is_table and any(profiles[name].is_prose for name in table.columns)
     return "node" if is_worded or has_prose else None
+
+
+def _pairs_ids(sheet: Sheet, nodes: Table, options: Options) -> bool:
+    """Whether two of its columns hold different ids of nodes. Bare numbers would by chance."""
+    named = [name for name in options.columns.names("id") if name in nodes.columns]
+    try:
+        table = sheet.read(Request(_ROWS_TO_TELL, of_edges=True))
+    except GraphError:  # not a table
+        return False
+    profiles = Profiles(table)
+    cells = [profiles[name] for name in table.columns if not profiles[name].is_whole]
+    if len(cells) < 2 or not (columns := named or best_named(nodes.columns, "id")):
+        return False
+    ids = nodes.names(columns[0])
+    ends = [each.cells for each in cells if share_of_ids(each.values, ids) >= 0.8]
+    return len(ends) == 2 and not ends[0].equals(ends[1])
 
 
 def _has(table: Table, role: str, chosen: Columns) -> bool:

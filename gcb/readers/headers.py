@@ -9,6 +9,7 @@ import pandas as pd
 from gcb.errors import GraphError
 from gcb.readers.columns import Columns, known_names
 from gcb.readers.options import NO_HEADER
+from gcb.readers.sheets import Request
 from gcb.readers.table import Table, as_text
 from gcb.wording import counted, listed
 
@@ -23,9 +24,10 @@ def rows_to_search(header_row: int | None) -> int:
 
 
 def header_position(
-    rows: Sequence[Sequence[str]], chosen: Columns, header_row: int | None, name: str
+    rows: Sequence[Sequence[str]], chosen: Columns, request: Request, name: str
 ) -> int | None:
     """Which of the first rows names the columns; titles and export details may precede it."""
+    header_row = request.header_row
     widths = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
     filled = next((position for position, width in enumerate(widths) if width), None)
     if header_row == NO_HEADER or filled is None:
@@ -50,7 +52,8 @@ def header_position(
         is_data = widths[plausible] >= max(width, 3) and all(widths[plausible:position])
         if known >= 2 and not is_data:
             return position
-        if width > widths[plausible] and not widths[position - 1] and not _is_number(cells[0]):
+        # Export details end in an empty row. Only in an adjacency list may data be the wider.
+        if width > widths[plausible] and not widths[position - 1] and not request.of_edges:
             plausible = position
     return filled if plausible is None else plausible
 
@@ -119,7 +122,3 @@ def _signs_of_data(table: Table) -> list[str]:
 
 def _shape(cell: str) -> str:
     return re.sub(r"\d+", "0", cell)
-
-
-def _is_number(cell: str) -> bool:
-    return cell.strip().isdecimal()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from gcb.readers.columns import SURE_RANKS, name_key, ranked
+from gcb.readers.columns import SURE_RANKS, best_named, name_key, ranked
 from gcb.readers.link_columns import link_columns, share_of_ids
 from gcb.readers.profiles import Profile, Profiles
 from gcb.readers.table import Table
@@ -32,10 +32,16 @@ def id_columns(
 
     named = [name for rank in ranks for name in rank]
     unique = [name for name in names if name not in named and _is_unique(profiles[name])]
+    codes = [name for name in unique if _is_code(name, profiles[name])]
     groups = [
         usable,
         *ranks[SURE_RANKS:-1],
-        [name for name in unique if _is_code(name, profiles[name])],
+        [name for name in codes if profiles[name].share(r"\d+|https?://.*") < 0.8],
+        [name for name in codes if profiles[name].share(r"\d+|https?://.*") >= 0.8],
+        # A table with a row for each link, which repeats the node that it starts from.
+        best_named(names, "source")
+        if any(profiles[n].is_whole for n in best_named(names, "target"))
+        else [],
         ranks[-1],
     ]
     groups[1:] = [[n for n in group if _tells_apart(n, profiles, words)] for group in groups[1:]]

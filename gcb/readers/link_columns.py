@@ -26,7 +26,8 @@ def link_columns(names: Sequence[str], profiles: Profiles, id_column: str) -> li
         for name in names
         if not profiles[name].values.empty
         and (_LINK_WORD.search(name_key(name)) or not own.is_whole)
-        and not (profiles[name].is_prose or _is_count(name, profiles[name]))
+        and (_LINK_WORD.search(name_key(name)) or not profiles[name].is_prose)
+        and not _is_count(name, profiles[name])
         and (profiles[name].cells == own.cells).mean() < 0.5
     ]
     ids = profiles.table.names(id_column) if possible else None

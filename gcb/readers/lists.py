@@ -33,6 +33,8 @@ def id_splitter(cells: pd.Series, ids: pd.Series) -> Callable[[str], list[str]]:
 
 def list_items(cell: str) -> list[str] | None:
     """The items of a cell that is a list as JSON, Python or SQL prints it; None for any other."""
+    if re.fullmatch(r"(<[^<>]+>)+", cell):  # tags, as Stack Exchange writes them
+        return cell[1:-1].split("><")
     if cell[:1] + cell[-1:] not in ("[]", "{}"):
         return None
     if (items := _quoted_items(cell)) is not None:

@@ -11,9 +11,9 @@ import pandas as pd
 
 from gcb.errors import GraphError
 from gcb.readers.columns import best_named, name_key
-from gcb.readers.formats.files import Request, Sheet
 from gcb.readers.headers import with_header_settled
 from gcb.readers.options import Options
+from gcb.readers.sheets import Request, Sheet
 from gcb.readers.splits import SPLIT_WORDS
 from gcb.readers.table import Table, as_text
 from gcb.wording import counted, listed

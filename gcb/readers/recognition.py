@@ -174,7 +174,9 @@ def _is_about_another(name: str, profiles: Profiles) -> bool:
 
 
 def _repeats_much(profile: Profile) -> bool:
-    return len(profile.values) >= _ENOUGH_TO_TELL and profile.variety < 0.25
+    if len(profile.values) < _ENOUGH_TO_TELL:
+        return profile.is_class_like and profile.variety < 0.4
+    return profile.variety < 0.25
 
 
 def _label_by_name(roles: Roles, profiles: Profiles) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gcb.errors import GraphError
 from gcb.readers.choosing import edge_table, graph_tables, titled
-from gcb.readers.formats.files import Sheet, opening
+from gcb.readers.formats.files import opening
 from gcb.readers.formats.registry import (
     FORMAT_NAMES,
     GRAPH_FORMATS,
@@ -19,6 +19,7 @@ from gcb.readers.formats.registry import (
 )
 from gcb.readers.options import Options
 from gcb.readers.parts import Values, folder_values, joined
+from gcb.readers.sheets import Sheet
 from gcb.readers.table import Table, Tables
 from gcb.readers.unpacking import Unpacker, has_known_format, is_archive, plain_name
 from gcb.wording import listed

@@ -29,6 +29,7 @@ def labelled(values, labels=None):
         ["['red']", "['red', 'blue']", "['blue' 'red']", "[blue]", "[]"],
         ["{red}", "{red,blue}", "{'blue', 'red'}", "{blue}", "{}"],
         ["red", "red; blue", "Blue;red;", "blue", ""],
+        ["<red>", "<red><blue>", "<blue><red>", "<blue>", ""],
         ["red", "red|blue", "blue|red", "blue", None],
         ["red", "red, blue", "blue, red", "blue", "N/A"],
         [[{"id": 1, "name": name} for name in sorted(names)] for names in SETS],

@@ -81,7 +81,7 @@ def repeating_workbook(path, rows):
 
 
 def repeating_parquet(path, rows):
-    texts = pa.DictionaryArray.from_arrays(np.zeros(rows, np.int32), [LONG])
+    texts = pa.DictionaryArray.from_arrays(np.sign(np.arange(rows) % 1_000), ["Short", LONG])
     pq.write_table(pa.table({"text": texts}), path, store_schema=False, row_group_size=50_000)
 
 

@@ -39,12 +39,13 @@ NESTED = [
         json.dumps({"issues": NESTED}, indent=2),
         "\n".join(map(json.dumps, NESTED)),
         "\n".join(json.dumps({"data": RECORDS[n : n + 6]}) for n in (0, 6)),
+        json.dumps([{"data": RECORDS[:6]}, {"data": RECORDS[6:]}]),
         json.dumps(frame().to_dict("list")),
         frame().set_index("id").to_json(),
         frame().set_index("id").to_json(orient="index"),
         *(frame().to_json(orient=orient) for orient in ("columns", "index", "split", "table")),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_json_that_wraps_nests_or_turns_its_records(tmp_path, text):
     assert_tickets(read_graph(saved(tmp_path, export_json=text)))
@@ -102,6 +103,7 @@ def test_edges_that_carry_both_their_nodes(tmp_path):
         ("edges_csv", "0;1;2\n3;4;5\n"),
         ("edges_csv", "0,1\n3,4,5\n2,0\n"),
         ("g_adjlist", "#script.py\n# GMT Monday\n# \n0 1 2\n1\n3 4 5\n"),
+        ("edges_txt", "1 0\n\n3 4 5\n2 0\n"),
         ("edges_txt", "0: 1 2\n3: 4 5\n"),
         ("edges_csv", 'node,neighbours\n0,"1, 2"\n3,"[4, 5]"\n'),
         ("edges_csv", "node,neighbours\n0,1,2\n3,4,5\n"),
@@ -116,6 +118,19 @@ def test_adjacency_lists_and_edges_with_attributes(tmp_path, name, text):
     saved(tmp_path, nodes_csv=frame(id=range(12)).to_csv(index=False), **{name: text})
     graph = read_graph(tmp_path)
     assert (links_of(graph), graph.outside_links) == (pairs("01", "02", "34", "35"), [])
+
+
+def test_a_table_of_id_pairs_is_the_edges_whatever_it_is_called(tmp_path):
+    pairs_csv = pd.DataFrame(EDGES, columns=["a", "b"]).to_csv(index=False)
+    saved(tmp_path, tickets_csv=NODES, pairs_csv=pairs_csv, out_csv="id,prediction\nT-1,Payment\n")
+    assert_tickets(read_graph(tmp_path), edges=EDGES)
+
+
+def test_a_row_for_each_link_that_repeats_its_node(tmp_path):
+    rows = frame(source=range(12)).drop(columns="id").iloc[[0, 0, 0, 0, 1, 1, 2]]
+    saved(tmp_path, all_csv=rows.assign(target=[1, 2, 1, 2, 0, 2, 0]).to_csv(index=False))
+    graph = read_graph(tmp_path)
+    assert (graph.texts, links_of(graph)) == (TEXTS[:3], pairs("01", "02", "12"))
 
 
 def test_two_stray_quotes_swallow_no_rows(tmp_path):

@@ -16,9 +16,10 @@ import pyarrow.csv
 
 from gcb.errors import GraphError
 from gcb.readers.columns import EDGE_ROLES, ranked
-from gcb.readers.formats.files import Request, Sheet, encoding_of, opening
+from gcb.readers.formats.files import encoding_of, opening
 from gcb.readers.headers import header_position, rows_to_search, skipped_above
 from gcb.readers.options import Options
+from gcb.readers.sheets import Request, Sheet
 from gcb.readers.table import BATCH_ROWS, FURTHER_CELLS, Table, batches, column_names
 from gcb.wording import counted
 
@@ -81,7 +82,7 @@ def _layout(path: Path, options: Options, request: Request) -> _Layout:
         return [] if is_comment else next(csv.reader([line], delimiter=separator))
 
     rows = list(map(cells, lines))
-    position = header_position(rows, options.columns, request.header_row, path.name)
+    position = header_position(rows, options.columns, request, path.name)
     if position is None:
         raise GraphError(f"{path.name} is empty. Export it again.")
     names_both_ends = all(any(ranked(rows[position], role)) for role in EDGE_ROLES)

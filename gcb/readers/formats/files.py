@@ -1,35 +1,14 @@
-"""What all file readers share: the unread table, size limits and the wording of failures."""
+"""What all file readers share: encodings, size limits and the wording of failures."""
 
 import json
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from gcb.errors import GCBError, GraphError
 from gcb.graph import limits
 from gcb.readers.options import Options
-from gcb.readers.table import Table
-
-
-@dataclass(frozen=True)
-class Request:
-    """How a table is to be read."""
-
-    most: int  # rows
-    header_row: int | None = None  # counted from 1; None to look for it
-    of_edges: bool = False  # its rows may then differ in length, as in an adjacency list
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """A table that is not read yet: a file, a sheet of a workbook, or a list in a JSON file."""
-
-    title: str  # what the user called it, which may say whether it holds nodes or edges
-    name: str  # for messages
-    read: Callable[[Request], Table]
-    files: tuple[Path, ...] = ()
 
 
 def encoding_of(path: Path, options: Options) -> str:

@@ -11,11 +11,12 @@ from pathlib import Path
 import pandas as pd
 
 from gcb.errors import GraphError
-from gcb.readers.formats.files import Request, Sheet, encoding_of, opening
+from gcb.readers.formats.files import encoding_of, opening
 from gcb.readers.formats.frames import merged_by_name
 from gcb.readers.formats.json_shapes import Record, tables_in
 from gcb.readers.formats.nesting import flattened, holds_objects, plain_names
 from gcb.readers.options import Options
+from gcb.readers.sheets import Request, Sheet
 from gcb.readers.table import Table, as_text, batches, table_of
 
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*")
@@ -70,7 +71,12 @@ def _values(text: str) -> Iterator[tuple[int, object]]:
 
 def _records(text: str, name: str, of_edges: bool) -> Iterator[Record]:
     for start, value in _values(text):
-        for record in value if isinstance(value, list) else [value]:
+        items = value if isinstance(value, list) else [value]
+        if value is items and items and tables_in(items[0], is_line=True):  # an array of pages
+            pages = [list(tables_in(page, is_line=True).values()) for page in items]
+            if all(len(tables) == 1 for tables in pages):
+                items = [record for (table,) in pages for record in table]
+        for record in items:
             if isinstance(record, dict):
                 yield record
             elif of_edges and isinstance(record, list):

@@ -11,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from gcb.readers.formats.files import Request, Sheet, opening, refuse_large
+from gcb.readers.formats.files import opening, refuse_large
 from gcb.readers.formats.frames import frame_table
 from gcb.readers.options import Options
+from gcb.readers.sheets import Request, Sheet
 from gcb.readers.table import Table
 
 _BATCH_ROWS = 65_536
@@ -56,6 +57,7 @@ def _batches(path: Path, groups: list[Any], most: int) -> Iterator[pa.RecordBatc
         if chunk.physical_type == "BYTE_ARRAY":
             encodings.setdefault(chunk.path_in_schema, set()).update(chunk.encodings)
     coded = [name for name, used in encodings.items() if not any("DELTA" in e for e in used)]
+    coded = _with_long_entries(path, groups, coded)
     shares_prefixes = any("DELTA_BYTE_ARRAY" in used for used in encodings.values())
     size = min(most, _UNFORESEEABLE_BATCH_ROWS if shares_prefixes else _BATCH_ROWS)
     with pq.ParquetFile(path, read_dictionary=coded) as file:
@@ -64,6 +66,27 @@ def _batches(path: Path, groups: list[Any], most: int) -> Iterator[pa.RecordBatc
                 yield batch.slice(0, most)
                 if (most := most - len(batch)) <= 0:
                     return
+
+
+def _with_long_entries(path: Path, groups: list[Any], columns: list[str]) -> list[str]:
+    """The columns that could unfold to far more than they store; the others are read faster plain.
+
+    The first row of a group brings the whole of its dictionary.
+    """
+    flat = [name for name in columns if "." not in name]
+    most, stored = dict.fromkeys(flat, 0), dict.fromkeys(flat, 0)
+    with pq.ParquetFile(path, read_dictionary=flat) as file:
+        for number, group in enumerate(groups):
+            first = next(file.iter_batches(1, [number], flat), None)
+            for chunk in map(group.column, range(group.num_columns)):
+                if first is not None and (name := chunk.path_in_schema) in flat:
+                    entries = getattr(first[name], "dictionary", first[name]).cast(
+                        pa.large_binary()
+                    )
+                    most[name] += (pc.max(pc.binary_length(entries)).as_py() or 0) * group.num_rows
+                    stored[name] += chunk.total_uncompressed_size
+    harmless = _LONG_TEXT * sum(group.num_rows for group in groups)
+    return [n for n in columns if n not in flat or most[n] > max(harmless, 4 * stored[n])]
 
 
 def _unpacked_size(cells: pa.Array) -> int:
@@ -82,7 +105,8 @@ def _is_text(kind: pa.DataType) -> bool:
 
 def _compact(cells: pa.Array) -> pa.Array:
     """Texts stay in a dictionary only if they are long and repeat."""
-    if _is_text(cells.type) and cells.nbytes > _LONG_TEXT * len(cells):
+    is_small_batch = len(cells) <= _UNFORESEEABLE_BATCH_ROWS
+    if is_small_batch and _is_text(cells.type) and cells.nbytes > _LONG_TEXT * len(cells):
         cells = cells.dictionary_encode()
     if not pa.types.is_dictionary(cells.type):
         return cells

@@ -4,8 +4,8 @@ from importlib import import_module
 from pathlib import Path
 
 from gcb.errors import GraphError
-from gcb.readers.formats.files import Sheet
 from gcb.readers.options import Options
+from gcb.readers.sheets import Sheet
 from gcb.readers.table import Tables
 
 PARQUET = (".parquet", ".pq")

@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from gcb.readers.formats.files import Request, Sheet, opening
+from gcb.readers.formats.files import opening
 from gcb.readers.formats.sparse_sheets import Merge, SheetSurvey, read_sparsely, survey
 from gcb.readers.headers import header_position, rows_to_search, skipped_above
 from gcb.readers.options import Options
+from gcb.readers.sheets import Request, Sheet
 from gcb.readers.table import Table, cell_text, column_names
 
 _KIND = "a workbook"
@@ -52,7 +53,7 @@ def _read_sheet(path: Path, title: str, name: str, options: Options, request: Re
     above = 0 if request.header_row or grid.empty else grid.index[0]
     first = grid.reindex(range(above, above + searched)).to_numpy().tolist()
     rows = [list(map(cell_text, row)) for row in first]
-    position = header_position(rows, options.columns, request.header_row, name)
+    position = header_position(rows, options.columns, request, name)
     if position is None:
         return Table(name, pd.DataFrame())
     header_at = above + position
