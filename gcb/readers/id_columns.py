@@ -53,7 +53,7 @@ def id_columns(
             return next(filter(None, ([n for n in group if n in best] for group in groups)), best)
         return next(filter(None, groups), sure)
     if len(fitting) > 1:
-        others = [name for name in names if name not in fitting]
+        others = [name for name in names if name not in named]
         linked = (name for name in fitting if link_columns(others, profiles, name))
         return [next(linked, fitting[0])]
     return fitting or sure
@@ -89,6 +89,8 @@ def _tells_apart(name: str, profiles: Profiles, words: str | None) -> bool:
     if (distinct := ids.nunique()) == len(ids):
         return True
     nodes = pd.DataFrame({"id": ids, "words": profiles.table.brief(words)}).drop_duplicates()
+    if nodes["words"].nunique() < distinct / 2:  # too alike to show that rows repeat one node
+        nodes = ids
     # A few clashes in a column that is called an id are mistakes, which reading names.
     return bool(distinct >= (0.9 if any(ranked([name], "id")[:-2]) else 1) * len(nodes))
 

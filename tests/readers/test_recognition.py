@@ -72,9 +72,14 @@ def test_an_id_that_repeats_only_beyond_the_sample_is_no_id():
     assert graph.ids[:2] == ["row-1", "row-2"]
 
 
+def test_nodes_without_texts_are_not_merged_by_their_customer():
+    assert read(number=IDS, caller_id=["u1", "u2", "u3"] * 4, text=[""] * 12).ids == IDS
+
+
 def test_the_id_is_the_column_that_links_name():
     cells = {"Issue id": range(100, 112), "Issue key": IDS, "text": TEXTS, "label": LABELS}
     assert_tickets(read(**cells, Blocks=NEXT), edges=EDGES)
+    assert read(**cells, Blocks=IDS[1:] + IDS[:1]).ids == IDS
     edges = pd.DataFrame(EDGES, columns=["a", "b"]).assign(weight=1, why="same")
     assert_tickets(read(edges, **cells), edges=EDGES)
 
