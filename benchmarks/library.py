@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from gcb.bottleneck.pipeline import prepare
 
 import gcb
 from benchmarks.timing import Cost, of_call, of_each, report
-from gcb.bottleneck.pipeline import prepare
 from gcb.concepts.controls import number_tokens, unrelated_phrases
 from gcb.experiments.leakage import COUNTS, LeakageCheck
 from gcb.experiments.leakage_curves import SETTINGS
@@ -48,7 +48,7 @@ def _gnn_explainer(model: gcb.Model, nodes: list[str]) -> Cost:
 
     from benchmarks.peers.black_box import fit_gcn
 
-    features = model.classifier.placed.features.float()
+    features = model.classified.embedded.features.float()
     edges = to_undirected(torch.from_numpy(model.graph.edges.T))
     # Explaining costs the same however long the network was trained.
     network = fit_gcn(features, edges, torch.from_numpy(model.graph.labels), epochs=20).cpu()
@@ -64,7 +64,7 @@ def _gnn_explainer(model: gcb.Model, nodes: list[str]) -> Cost:
 
 def time_leakage(path: Path) -> None:
     model = gcb.load(path)
-    check = LeakageCheck.of(model.classifier, "default", mined=True)
+    check = LeakageCheck.of(model.classified, "default", mined=True)
     start, first, curves_done = time.perf_counter(), 0.0, 0.0
     for curves in check.run():
         now = time.perf_counter() - start

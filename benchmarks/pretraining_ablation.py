@@ -8,17 +8,17 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from gcb.bottleneck.pipeline import Bottleneck, fit_bottleneck
+from gcb.bottleneck.space import Positions
 
 from gcb import progress
 from gcb.bottleneck.metrics import macro_f1
-from gcb.bottleneck.pipeline import Bottleneck, fit_bottleneck
-from gcb.bottleneck.pretrain import pretrain
 from gcb.bottleneck.recipes import RECIPES, Recipe
-from gcb.bottleneck.space import Positions
 from gcb.concepts.phrases import Phrases
 from gcb.experiments.protocols import make_trial
 from gcb.explain.measures import keyword_alignment
 from gcb.graph.graph import Graph, Part
+from gcb.paper.pretrain import pretrain
 from gcb.readers.reading import read_graph
 from gcb.text.encoder import TextEncoder
 

@@ -9,13 +9,13 @@ from statistics import fmean
 
 import numpy as np
 import torch
+from gcb.bottleneck.pipeline import Bottleneck, fit_bottleneck, fit_prepared, prepare
 from torch import Tensor
 
 from benchmarks.timing import DATA
 from gcb import progress
-from gcb.bottleneck.classifier import PlacedGraph
+from gcb.bottleneck.classified import PlacedGraph
 from gcb.bottleneck.metrics import macro_f1
-from gcb.bottleneck.pipeline import Bottleneck, fit_bottleneck, fit_prepared, prepare
 from gcb.bottleneck.recipes import RECIPES
 from gcb.concepts.controls import number_tokens, unrelated_phrases
 from gcb.concepts.sources import Listed

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from gcb.bottleneck.pretrain import pretrain
-from gcb.bottleneck.pretrained import shipped_path
-from gcb.encoders.registry import encoder_kinds
+from gcb.paper.encoders.registry import encoder_kinds
+from gcb.paper.pretrain import pretrain
+from gcb.paper.pretrained import shipped_path
 from gcb.readers.reading import read_graph
 from gcb.text.encoder import TextEncoder
 

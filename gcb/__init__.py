@@ -10,15 +10,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from gcb.api import train
     from gcb.errors import GCBError
     from gcb.experiments.evaluation import evaluate
     from gcb.explain.overview import Selection
+    from gcb.explanation import Explanation
     from gcb.graph.graph import Graph
     from gcb.model import Model, load
     from gcb.readers.columns import Columns
     from gcb.readers.reading import read_graph
-    from gcb.training import train
-    from gcb.views.notebook import Explanation
 
 __all__ = [
     "Columns", "Explanation", "GCBError", "Graph", "Model", "Selection",
@@ -29,10 +29,10 @@ __all__ = [
 # Child processes inherit this.
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
-# Imported at first use, so that `gcb --help` does not wait for torch.
+# Imported at first use, so that `gcb --help` does not wait for NumPy.
 _HOMES = {
     "Columns": "readers.columns",
-    "Explanation": "views.notebook",
+    "Explanation": "explanation",
     "GCBError": "errors",
     "Graph": "graph.graph",
     "Model": "model",
@@ -40,7 +40,7 @@ _HOMES = {
     "evaluate": "experiments.evaluation",
     "load": "model",
     "read_graph": "readers.reading",
-    "train": "training",
+    "train": "api",
 }
 
 

@@ -98,7 +98,12 @@ def parser() -> ArgumentParser:
 
     add = (train := command("train", "train a model on a graph")).add_argument
     add("graph", metavar="GRAPH", help=_GRAPH)
-    add("--concepts", type=_whole(1), metavar="K", help="default: 30, or 4 per class if more")
+    add(
+        "--concepts",
+        type=_whole(1),
+        metavar="K",
+        help="default: as few as serve, up to 60 or 8 per class",
+    )
     add("--concept-list", type=Path, metavar="FILE", help="candidate phrases, one a line")
     add("--keep-concepts", metavar="MODEL", help="keep this model's concepts and gates exactly")
     add("--recipe", choices=("default", "paper"))

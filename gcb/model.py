@@ -1,48 +1,55 @@
-"""The public Model: a thin front on the engine."""
+"""The public Model: a bottleneck, its graph and its history."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import IO, TYPE_CHECKING, Any, Self
 
-import torch
-from pydantic import JsonValue
-
-from gcb import progress, storage
-from gcb.bottleneck.classifier import Classifier
+from gcb.bottleneck import history
+from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.history import Edit, Provenance
+from gcb.bottleneck.interface import Bottleneck
 from gcb.bottleneck.metrics import Score
-from gcb.bottleneck.space import Positions
+from gcb.bottleneck.new_nodes import with_new_nodes
+from gcb.bottleneck.recipes import successor
+from gcb.concepts.concept import position_of, tidy_name
 from gcb.errors import ModelError
-from gcb.experiments.leakage_curves import Leakage
-from gcb.explain import edits, overview
+from gcb.experiments.known import BlackBoxScore, KnownResults
+from gcb.experiments.leakage_curves import SEEDS, Leakage
+from gcb.explain import keywords, overview, profiles
 from gcb.explain.cases import Case, starting_cases
-from gcb.explain.edits import Edit
-from gcb.explain.keywords import alignment_with_keywords
 from gcb.explain.measures import Measures, measure
-from gcb.explain.profiles import Preview, Profile, preview, profiles
+from gcb.explain.profiles import Preview, Profile
 from gcb.explain.scenario import Scenario
-from gcb.graph.checks import require_graph
+from gcb.explanation import Explanation
 from gcb.graph.graph import Graph
-from gcb.graph.joining import joined, links_to_stored
-from gcb.storage import Provenance
-from gcb.text.choice import require_readable
-from gcb.views.notebook import Explanation
+from gcb.storage import file as storage
+from gcb.trainers import fitter_of
+from gcb.training import edits
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from gcb.experiments.black_boxes import BlackBoxScore
+    from gcb.training.trainer import Fitter
 
-_EDITS = ("set_gate", "add_concept", "remove_concept", "reword_concept", "resize")
+_EDITS = (
+    "set_gate", "add_concept", "remove_concept", "reword_concept", "resize", "add_phrase",
+    "remove_phrase", "move_phrase", "rename_concept", "merge_concepts", "split_concept",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """An immutable value: every edit returns a new Model, which shares the large arrays."""
+    """An immutable value: every edit returns a new Model, which shares the large arrays.
 
-    classifier: Classifier
+    Each edit takes a `note` for the history. One that changes nothing returns the model itself.
+    """
+
+    classified: ClassifiedGraph
     provenance: Provenance
+    fitter: "Callable[[], Fitter]"  # gives the one that all edits share, made at first use
+    results: KnownResults = field(default_factory=KnownResults)
     previous: "Model | None" = None  # before the last edit, unless the model was loaded since
     undone: "tuple[Model, ...]" = ()
 
@@ -51,55 +58,78 @@ class Model:
         return f"<Model of {self.graph.name}: {counts}, {len(self.history)} edits>"
 
     @property
+    def bottleneck(self) -> Bottleneck:
+        """The fitted model alone, with no texts and no graph."""
+        return self.classified.bottleneck
+
+    @property
     def graph(self) -> Graph:
-        return self.classifier.graph
+        """The graph that it was trained on, with its split."""
+        return self.classified.graph
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.classifier.classes
+        """Those that it can predict."""
+        return self.bottleneck.classes
 
     @property
     def concepts(self) -> tuple[str, ...]:
-        return self.classifier.concepts
+        """Their names."""
+        return self.bottleneck.names
+
+    @property
+    def phrases(self) -> dict[str, tuple[str, ...]]:
+        """Each concept's phrases, the strongest first."""
+        return {concept.name: concept.phrases for concept in self.bottleneck.concepts}
 
     @property
     def gates(self) -> dict[str, float]:
-        return dict(zip(self.concepts, self.classifier.bottleneck.gates.tolist(), strict=True))
+        """Each concept's multiplier, from 0 to 1."""
+        return {concept.name: concept.gate for concept in self.bottleneck.concepts}
 
     @property
     def scores(self) -> dict[str, Score]:
-        """Of "validation" and "test", where the graph has such nodes."""
-        return {part.name.lower(): score for part, score in self.classifier.scores.items()}
+        """Of "validation" and "test", in percent, where the graph has such nodes."""
+        return {part.name.lower(): score for part, score in self.classified.scores.items()}
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.classifier.bottleneck.notes
+        """What any report of its results must say."""
+        return self.bottleneck.notes
 
     @property
     def history(self) -> tuple[Edit, ...]:
+        """The edits since training, the oldest first."""
         return self.provenance.history
 
     @cached_property
     def cases(self) -> list[Case]:
-        return starting_cases(self.classifier)
+        """Up to three instructive nodes."""
+        return starting_cases(self.classified)
 
     @cached_property
     def measures(self) -> Measures:
-        return measure(self.classifier.bottleneck, self.classifier.placed.open_positions)
+        """How faithful, short and distinct its explanations are."""
+        return measure(self.classified)
 
     @cached_property
     def keyword_alignment(self) -> tuple[float, float] | None:
-        """Mean average precision of activations, and of plain text cosines, for the keywords."""
-        return alignment_with_keywords(self.classifier.placed)
+        """Mean average precision, from 0 to 1, with which the graph's keywords find their nodes:
+        typed as concepts, and by plain text cosine."""
+        names = keywords.common_keywords(self.classified)
+        if not names or not self.bottleneck.text_encoder.is_here:
+            return None
+        typed = self.fitter().unfitted(self.fitter().concepts_named(names), self.classified)
+        return keywords.alignment_with_keywords(self.classified.with_bottleneck(typed))
 
     def predict(self, graph: Graph | None = None, *, activations: bool = False) -> "pd.DataFrame":
         """id, prediction and confidence of the stored nodes, or of another graph's.
 
         That graph's links to ids that only the model has attach it to the stored graph.
         """
-        ids = (self.graph if graph is None else graph).ids
-        positions = self.classifier.placed.positions if graph is None else self._locate(graph)
-        return overview.prediction_frame(self.classifier, ids, positions, activations=activations)
+        classified = self.classified if graph is None else with_new_nodes(self.classified, graph)
+        count = len(self.graph if graph is None else graph)
+        return overview.prediction_frame(classified, count, activations=activations)
 
     def explain(
         self,
@@ -115,64 +145,106 @@ class Model:
         name = None if node is None else str(node).strip()
         held = tuple((activations or {}).items())
         scenario = Scenario(name, _names(off), held, _names(without), text, _names(links))
-        return Explanation(self.classifier, scenario)
+        return Explanation(self.classified, scenario)
 
     def search(self, query: str, limit: int = 8) -> list[str]:
         """Ids of the nodes that match by id, title or words of their text."""
-        return [self.graph.ids[row] for row in self.classifier.placed.search.find(query, limit)]
+        return [self.graph.ids[row] for row in self.classified.embedded.search.find(query, limit)]
 
     def select(self, selection: overview.Selection) -> "pd.DataFrame":
-        rows = overview.select(self.classifier, selection)
-        return overview.selection_frame(self.classifier, rows)
+        """A row for each node that passes, the most confident first."""
+        return overview.selection_frame(
+            self.classified, overview.select(self.classified, selection)
+        )
 
-    @cached_property
+    @property
     def profiles(self) -> list[Profile]:
         """Of the concepts, in their order."""
-        return profiles(self.classifier, self.classifier.bottleneck.concepts)
+        return profiles.concept_profiles(self.classified)
 
     @cached_property
     def rejected(self) -> list[Profile]:
-        """The candidates that training did not choose."""
-        return profiles(self.classifier, edits.rejected_candidates(self.classifier))
+        """Of the candidates that training did not choose."""
+        return profiles.candidate_profiles(self.classified)
 
     def preview(self, phrase: str) -> Preview:
-        """How any phrase would fire, without adding it."""
-        return preview(self.classifier, edits.phrase_of(self.classifier, phrase))
+        """Where a concept is present and through which phrases; for a new one, would be."""
+        at = position_of(tidy_name(phrase), self.concepts)
+        if at is not None:
+            return profiles.preview(self.classified, at)
+        return profiles.preview(self._editor.trying(phrase), len(self.concepts))
+
+    def suggest_phrases(self, concept: str) -> list[str]:
+        """Phrases of the texts that may belong to a concept, for a person to judge."""
+        return self.fitter().suggestions(self._editor.concept_named(concept))
 
     def set_gate(self, concept: str, gate: float, note: str = "") -> "Model":
-        edited = edits.set_gate(self.classifier, concept, gate)
-        return self._edited(
-            f"Set the gate of “{concept}” to {gate:.0%}", edited, note, "set_gate", concept, gate
-        )
+        """Multiply a concept by `gate`, from 0 to 1. Nothing is refitted."""
+        edited = edits.set_gate(self.classified, concept, gate)
+        action = f"Set the gate of “{concept}” to {gate:.0%}"
+        return self._edited(action, edited, note, "set_gate", concept, float(gate))
 
     def add_concept(self, phrase: str, note: str = "") -> "Model":
-        edited = edits.add_concept(self.classifier, phrase)
+        """Add a concept of this name, with the phrases that say it, and refit."""
+        edited = self._editor.add_concept(phrase)
         return self._edited(f"Added “{edited.concepts[-1]}”", edited, note, "add_concept", phrase)
 
     def remove_concept(self, concept: str, note: str = "") -> "Model":
-        edited = edits.remove_concept(self.classifier, concept)
+        """Remove a concept for good, and refit."""
+        edited = self._editor.remove_concept(concept)
         return self._edited(f"Removed “{concept}”", edited, note, "remove_concept", concept)
 
     def reword_concept(self, concept: str, phrase: str, note: str = "") -> "Model":
-        edited = edits.reword_concept(self.classifier, concept, phrase)
-        return self._edited(
-            f"Reworded “{concept}” as “{phrase.strip()}”",
-            edited,
-            note,
-            "reword_concept",
-            concept,
-            phrase,
-        )
+        """Put a new concept in this one's place, with its gate, and refit."""
+        edited = self._editor.reword_concept(concept, phrase)
+        action = f"Reworded “{concept}” as “{phrase.strip()}”"
+        return self._edited(action, edited, note, "reword_concept", concept, phrase)
+
+    def rename_concept(self, concept: str, name: str, note: str = "") -> "Model":
+        """Change only a concept's name. No prediction changes."""
+        edited = edits.rename_concept(self.classified, concept, name)
+        action = f"Renamed “{concept}” as “{name.strip()}”"
+        return self._edited(action, edited, note, "rename_concept", concept, name)
+
+    def add_phrase(self, concept: str, phrase: str, note: str = "") -> "Model":
+        """Let a phrase of up to 8 words count fully as a concept, and refit."""
+        edited = self._editor.add_phrase(concept, phrase)
+        action = f"Added “{phrase.strip()}” to “{concept}”"
+        return self._edited(action, edited, note, "add_phrase", concept, phrase)
+
+    def remove_phrase(self, concept: str, phrase: str, note: str = "") -> "Model":
+        """Strike a phrase, in any of its spellings, from a concept, and refit."""
+        edited = self._editor.remove_phrase(concept, phrase)
+        action = f"Struck “{phrase.strip()}” from “{concept}”"
+        return self._edited(action, edited, note, "remove_phrase", concept, phrase)
+
+    def move_phrase(self, concept: str, phrase: str, target: str, note: str = "") -> "Model":
+        """Move a phrase from one concept to another, and refit."""
+        edited = self._editor.move_phrase(concept, phrase, target)
+        action = f"Moved “{phrase.strip()}” from “{concept}” to “{target}”"
+        return self._edited(action, edited, note, "move_phrase", concept, phrase, target)
+
+    def merge_concepts(self, concepts: Iterable[str], name: str, note: str = "") -> "Model":
+        """Make one concept of several, with all their phrases, and refit."""
+        names = list(_names(concepts))
+        edited = self._editor.merge_concepts(names, name)
+        action = f"Merged {' and '.join(f'“{each}”' for each in names)} as “{name.strip()}”"
+        return self._edited(action, edited, note, "merge_concepts", names, name)
+
+    def split_concept(
+        self, concept: str, phrases: Iterable[str], name: str, note: str = ""
+    ) -> "Model":
+        """Make a new concept of some of this one's phrases, and refit."""
+        leaving = list(_names(phrases))
+        edited = self._editor.split_concept(concept, leaving, name)
+        action = f"Split “{name.strip()}” off “{concept}”"
+        return self._edited(action, edited, note, "split_concept", concept, leaving, name)
 
     def resize(self, concepts: int, note: str = "") -> "Model":
-        edited = edits.resize(self.classifier, concepts)
-        return self._edited(
-            f"Went from {len(self.concepts)} to {concepts} concepts",
-            edited,
-            note,
-            "resize",
-            concepts,
-        )
+        """Prune or grow to this many concepts, and refit. Edited ones stay as they are."""
+        edited = self._editor.resize(concepts)
+        action = f"Went from {len(self.concepts)} to {concepts} concepts"
+        return self._edited(action, edited, note, "resize", int(concepts))
 
     def replay(self, edit: Edit) -> "Model":
         """Make an edit from another model's `history` on this one."""
@@ -186,79 +258,88 @@ class Model:
         """The same model, with a note on its last edit."""
         if not self.history:
             raise ModelError("There is no edit to put a note on.")
-        history = (*self.history[:-1], replace(self.history[-1], note=note))
-        return replace(self, provenance=replace(self.provenance, history=history))
+        edited = (*self.history[:-1], replace(self.history[-1], note=note))
+        return replace(self, provenance=replace(self.provenance, history=edited))
 
     def undo(self) -> "Model":
+        """The model before the last edit. It reaches back to when the model was opened."""
         if self.previous is None:
             raise ModelError("There is no edit to undo.")
         return replace(self.previous, undone=(self, *self.undone))
 
     def redo(self) -> "Model":
+        """The model before the last `undo`."""
         if not self.undone:
             raise ModelError("There is no edit to redo.")
         return replace(self.undone[0], previous=replace(self, undone=()), undone=self.undone[1:])
 
     def fixed_and_broken(self) -> tuple[list[str], list[str]]:
         """Ids of the validation nodes that the last edit made right, and made wrong."""
-        before = (self.previous or self).classifier
-        fixed, broken = edits.fixed_and_broken(before, self.classifier)
+        fixed, broken = history.fixed_and_broken(
+            (self.previous or self).classified, self.classified
+        )
         return [self.graph.ids[row] for row in fixed], [self.graph.ids[row] for row in broken]
 
-    def black_boxes(self) -> "list[BlackBoxScore]":
+    def black_boxes(self) -> list[BlackBoxScore]:
+        """What a class-balanced GCN and MLP score on the same split and text vectors."""
         from gcb.experiments.black_boxes import black_box_scores
 
-        return black_box_scores(self.classifier.placed)
+        cached = self.results.black_boxes(self.classified)
+        if (scores := cached.read()) is None:
+            cached.write(scores := black_box_scores(self.classified.embedded))
+        return scores
 
-    def leakage(self, recipe: str | None = None, seeds: int = 3) -> Leakage:
+    def leakage(self, recipe: str | None = None, seeds: int = SEEDS) -> Leakage:
+        """Macro-F1 against K, for real concepts and for controls."""
         *_, complete = self.growing_leakage(recipe, seeds)
         return complete
 
-    def growing_leakage(self, recipe: str | None = None, seeds: int = 3) -> Iterator[Leakage]:
+    def growing_leakage(self, recipe: str | None = None, seeds: int = SEEDS) -> Iterator[Leakage]:
         """The leakage curves, point by point. Complete ones are kept, and come back at once."""
-        from gcb.experiments.leakage import LeakageCheck, kept_leakage
+        from gcb.experiments.leakage import LeakageCheck
 
-        recipe = recipe or self.classifier.bottleneck.recipe.name
-        kept = kept_leakage(self.classifier.fingerprint, recipe)
-        if (curves := kept.read()) is not None and curves.seeds == seeds:
+        recipe = recipe or successor(self.bottleneck.recipe).name
+        cached = self.results.leakage(self.classified.fingerprint, recipe)
+        if (curves := cached.read()) is not None and curves.seeds == seeds:
             yield curves
             return
-        mined = self.provenance.concept_source == storage.MINED and not self.history
-        for curves in LeakageCheck.of(self.classifier, recipe, mined=mined, seeds=seeds).run():
+        mined = self.provenance == Provenance()
+        for curves in LeakageCheck.of(self.classified, recipe, mined=mined, seeds=seeds).run():
             if curves.complete:
-                kept.write(curves)
+                cached.write(curves)
             yield curves
 
     def save(self, path: str | Path, *, overwrite: bool = False, results: bool = False) -> None:
-        """The file holds the graph's texts. `results` adds cached curves and black-box scores."""
-        storage.save(
-            self.classifier, self.provenance, Path(path), overwrite=overwrite, results=results
-        )
+        """The file holds the graph's texts. `results` adds known curves and black-box scores."""
+        storage.save(self._saved(results), Path(path), overwrite=overwrite)
 
-    def _edited(self, action: str, classifier: Classifier, note: str, *call: JsonValue) -> "Model":
-        history = (*self.history, edits.record(action, self.classifier, classifier, note, call))
+    def write(self, file: IO[bytes], *, results: bool = False) -> None:
+        """As `save`, to an open file."""
+        storage.write(self._saved(results), file)
+
+    @property
+    def _editor(self) -> edits.Editor:
+        return edits.Editor(self.classified, self.fitter())
+
+    def _saved(self, results: bool) -> storage.Saved:
+        known = self.results.to_save(self.classified) if results else {}
+        return storage.Saved(self.classified, self.provenance, known)
+
+    def _edited(self, action: str, edited: ClassifiedGraph, note: str, *call: Any) -> "Model":
+        if edits.is_same(self.classified, edited):
+            return self
+        record = history.record(action, self.classified, edited, note, call)
+        provenance = replace(self.provenance, history=(*self.history, record))
         previous = replace(self, undone=())
-        return Model(classifier, replace(self.provenance, history=history), previous)
-
-    def _locate(self, new: Graph) -> Positions:
-        require_graph(new)
-        stored = self.classifier.placed
-        require_readable(stored.text_encoder, new.documents)
-        graph, features = new, stored.text_encoder.embed(new.documents)
-        links = links_to_stored(new, stored.graph)
-        if new.outside_links:
-            lost = len(new.outside_links) - len(links)
-            progress.note(
-                f"Links to the model's own nodes: {len(links):,}; to unknown ids: {lost:,}."
-            )
-        if links:
-            graph = joined(new, stored.graph, links)
-            features = torch.cat([features, stored.features])
-        return stored.space.locate(features, graph.adjacency, graph.degrees).take(slice(len(new)))
+        return replace(self, classified=edited, provenance=provenance, previous=previous, undone=())
 
 
 def load(path: str | Path) -> Model:
-    return Model(*storage.load(Path(path)))
+    """Open a model file of any format so far."""
+    saved = storage.load(Path(path))
+    classified = saved.classified
+    fitter = cache(lambda: fitter_of(classified.bottleneck, classified.embedded))
+    return Model(classified, saved.provenance, fitter, KnownResults.of(classified, saved.results))
 
 
 def _names(names: Iterable[object]) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gcb.explain.edits import validation_f1
+from gcb.bottleneck.history import validation_f1
 from gcb.explain.profiles import weights_per_class
 from gcb.ui.concepts_state import ConceptsState
 from gcb.ui.open_model import OpenModel
@@ -21,17 +21,17 @@ def _board(state: ConceptsState) -> None:
     surface.handle(state)
 
     model, phrase, page = state.opened.model, state.phrase, macros("concepts")
-    classifier = model.classifier
+    classified = model.classified
     if state.tab == "rejected":
         listing = page.rejected_list(model, phrase)
     elif state.tab == "history":
         listing = page.history_list(model)
     else:
-        listing = page.concept_list(model, classifier.concepts_by_class, phrase)
-    weights = weights_per_class(classifier, phrase) if phrase in model.concepts else None
+        listing = page.concept_list(model, classified.concepts_by_class, phrase)
+    weights = weights_per_class(classified, phrase) if phrase in model.concepts else None
     slots = {
         "tools": page.tools(model, state.opened),
-        "effect": page.effect(model, validation_f1(classifier), *model.fixed_and_broken()),
+        "effect": page.effect(model, validation_f1(classified), *model.fixed_and_broken()),
         "tabs": page.tabs(model, state.tab),
         "list": listing,
         "detail": page.detail(model, model.preview(phrase), weights),

@@ -39,10 +39,10 @@ def _board(state: ExploreState) -> None:
     view, model = state.view, state.opened.model
     page, show = macros("explore"), macros("explanation")
     explanation = view.explanation
-    found = model.classifier.placed.search.find(state.query) if state.query else []
-    text = document(*explanation.title_and_text(explanation.reading.row))
+    found = model.classified.embedded.search.find(state.query) if state.query else []
+    text = document(*explanation.focus.title_and_text(explanation.focus.row))
     slots = {
-        "results": page.results(model.classifier, state.query, found),
+        "results": page.results(model.classified, state.query, found),
         "tools": page.tools(model.cases, state.step, state.opened, state.link is not None),
         "typing": page.typing(explanation.scenario, text),
         "inactive": page.inactive(view.groups[2]),

@@ -4,7 +4,7 @@ from io import BytesIO
 
 import streamlit as st
 
-from gcb import progress, storage
+from gcb import progress
 from gcb.model import Model
 from gcb.ui import saved_models
 from gcb.ui.downloads import file_name, table_button
@@ -57,7 +57,7 @@ def _list(state: ModelsState) -> None:
 
 def _file(model: Model) -> bytes:
     file = BytesIO()
-    storage.write(model.classifier, model.provenance, file, results=True)
+    model.write(file, results=True)
     return file.getvalue()
 
 

@@ -32,22 +32,22 @@ def _board(state: OverviewState) -> None:
     surface.handle(state)
 
     opened, selection, page = state.opened, state.selection, macros("overview")
-    model, classifier, rows = opened.model, opened.model.classifier, state.rows
-    own = {part: classifier.scores[part] for part in state.shown_parts}
+    model, classified, rows = opened.model, opened.model.classified, state.rows
+    own = {part: classified.scores[part] for part in state.shown_parts}
     black_boxes, job = state.black_boxes()
     others = {(found.method, found.part): found.score for found in black_boxes}
-    curve = overview.coverage_curve(classifier)
-    counts = overview.confusion_matrix(classifier, selection.splits)
+    curve = overview.coverage_curve(classified)
+    counts = overview.confusion_matrix(classified, selection.splits)
     matrix = counts.tolist() if counts.any() and len(counts) <= _LARGEST_MATRIX else None
-    pairs = overview.commonest_confusions(classifier, counts)
-    culprits = overview.confusing_concepts(classifier, selection)
+    pairs = overview.commonest_confusions(classified, counts)
+    culprits = overview.confusing_concepts(classified, selection)
     shown = rows[state.start : state.start + PAGE_SIZE].tolist()
     slots = {
         "scores": page.scores(own, others, job, opened.is_draft, model.notes),
         "trust": page.trust(overview.trusted_point(curve)),
         "confusion": page.confusion(model.graph, matrix, pairs, selection, state.split),
         "filters": page.filters(model, selection, state.split),
-        "table": page.table(classifier, shown, state.start, len(rows), culprits),
+        "table": page.table(classified, shown, state.start, len(rows), culprits),
     }
     is_working = job is not None and not job.error
     figures = {"coverage": coverage_figure(curve)}

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import streamlit as st
 
+from gcb.api import MAX_CONCEPTS
 from gcb.bottleneck.recipes import RECIPES
 from gcb.concepts.sources import Listed
 from gcb.graph.checks import require_trainable
 from gcb.graph.graph import Graph
 from gcb.readers.reading import NAMED_GRAPHS
-from gcb.training import MAX_CONCEPTS
 from gcb.ui import saved_models
 from gcb.ui.graph_form import name_classes, read_and_report, read_once, upload_graph
 from gcb.ui.open_model import OpenModel, switch_model
@@ -75,14 +75,20 @@ def _form(opened: OpenModel) -> None:
 def _choices(opened: OpenModel, graph: Graph, request: TrainingRequest) -> TrainingRequest | None:
     """None while a choice is incomplete."""
     source = _SOURCES.index(st.radio("Candidate concepts", _SOURCES, horizontal=True))
-    is_paper = opened.model.classifier.bottleneck.recipe.name == "paper"
+    is_paper = opened.model.bottleneck.recipe.name == "paper"
     row = st.container(horizontal=True, vertical_alignment="bottom")
     recipe = row.selectbox(
         "Recipe", list(RECIPES), int(source == 3 and is_paper), _RECIPE_WORDS.__getitem__, width=240
     )
-    usual = RECIPES[recipe].concept_count(len(graph.classes))
     count = row.number_input(
-        "Number of concepts", 1, MAX_CONCEPTS, usual, help="K", width=180, disabled=source == 3
+        "Number of concepts",
+        1,
+        MAX_CONCEPTS,
+        None,
+        help=f"K. Left empty, it is at most {RECIPES[recipe].most_concepts(len(graph.classes))}.",
+        placeholder="As few as serve" if recipe == "default" else "The paper's 30",
+        width=180,
+        disabled=source == 3,
     )
     all_labels = row.checkbox("Learn from all labels", help="No nodes are left to score it on.")
     request = replace(request, recipe=recipe, concepts=count, all_labels=all_labels)

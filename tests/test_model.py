@@ -61,7 +61,7 @@ def test_retraining_on_all_labels_keeps_an_edited_list(model, graph):
 def test_nodes_that_chose_kept_concepts_never_become_test_nodes(paper_model, graph):
     again = gcb.train(graph, keep=paper_model, seed=5)
     assert (again.graph.split == paper_model.graph.split).all()
-    assert again.classifier.bottleneck.recipe.name == "paper"
+    assert again.classified.bottleneck.recipe.name == "paper"
     flipped = replace(graph, split=(4 - paper_model.graph.split).astype(np.int8))
     assert "test score is optimistic" in gcb.train(flipped, keep=paper_model).notes[-1]
 
@@ -90,9 +90,7 @@ def test_other_objects_are_told_how_to_become_graphs():
 def test_a_list_replaces_only_the_candidates(model, graph):
     listed = gcb.train(graph, concept_list=["galaxies", "soup", "tennis"])
     assert set(listed.concepts) == {"galaxies", "soup", "tennis"}
-    assert listed.classifier.bottleneck.space.reference.equal(
-        model.classifier.bottleneck.space.reference
-    )
+    assert listed.classified.bottleneck.space.reference.equal(model.bottleneck.space.reference)
 
 
 def test_german_gets_the_multilingual_encoder_or_a_refusal(model, graph):
@@ -106,7 +104,7 @@ def test_german_gets_the_multilingual_encoder_or_a_refusal(model, graph):
     with pytest.raises(gcb.GCBError, match="reads only English"):
         model.predict(german)
     trained = gcb.train(replace(german, labels=np.repeat([0, 1], 16), classes=tuple(GERMAN)))
-    assert trained.classifier.placed.text_encoder.name == MULTILINGUAL
+    assert trained.classified.bottleneck.text_encoder.name == MULTILINGUAL
     assert trained.explain(text="Ein Rezept für Brot mit Öl").prediction == "Küche"
 
 
@@ -114,7 +112,7 @@ def test_caches_do_not_keep_a_discarded_model_alive(model_file):
     loaded = gcb.load(model_file)
     loaded.explain("n1").to_html()
     loaded.select(gcb.Selection())
-    arrays = weakref.ref(loaded.classifier.placed)
+    arrays = weakref.ref(loaded.classified.embedded)
     del loaded
     gc.collect()
     assert arrays() is None

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 import gcb
 from gcb import storage
-from gcb.bottleneck.classifier import Classifier
+from gcb.bottleneck.classified import ClassifiedGraph
 
 FIXTURES = Path(__file__).parent / "formats"
 
@@ -44,17 +44,19 @@ def test_a_saved_edited_model_comes_back_whole(which, request, tmp_path):
     assert loaded.explain(node).to_dict() == edited.explain(node).to_dict()
     assert loaded.predict(activations=True).equals(edited.predict(activations=True))
     assert loaded.provenance == edited.provenance
-    refitted = (m.remove_concept("comets").classifier.fingerprint for m in (loaded, edited))
+    refitted = (m.remove_concept("comets").classified.fingerprint for m in (loaded, edited))
     assert len(set(refitted)) == 1
     loaded.save(tmp_path / "again.gcb")
     assert (tmp_path / "again.gcb").read_bytes() == (tmp_path / "m.gcb").read_bytes()
 
 
 def test_every_part_of_a_bottleneck_is_saved_as_training_left_it(model, tmp_path):
-    fitted = replace(model.classifier.bottleneck, notes=("a",))
+    fitted = replace(model.bottleneck, notes=("a",))
     assert fitted.space.floor_quantile != fitted.recipe.floor_quantile
-    replace(model, classifier=Classifier(model.classifier.placed, fitted)).save(tmp_path / "m.gcb")
-    assert contents(gcb.load(tmp_path / "m.gcb").classifier.bottleneck) == contents(fitted)
+    replace(model, classified=ClassifiedGraph(model.classified.embedded, fitted)).save(
+        tmp_path / "m.gcb"
+    )
+    assert contents(gcb.load(tmp_path / "m.gcb").classified.bottleneck) == contents(fitted)
 
 
 def contents(value):
@@ -91,14 +93,14 @@ def test_format_1_keeps_its_raised_floor_and_its_fingerprint_when_saved_again(tm
     source = FIXTURES / "1-default.gcb"
     old = gcb.load(source)
     unedited = old.set_gate("solar flares", 1)
-    assert unedited.classifier.fingerprint == old.history[0].parent  # names its cached curves
+    assert unedited.classified.fingerprint == old.history[0].parent  # names its cached curves
     with ZipFile(source) as archive:
         raised = json.dumps(json.loads(archive.read("model.json")) | {"floor_quantile": 0.91})
     loaded = gcb.load(rewritten(source, tmp_path / "raised.gcb", "model.json", raised))
     loaded.save(tmp_path / "again.gcb")
     again = gcb.load(tmp_path / "again.gcb")
-    assert again.classifier.placed.space.floor_quantile == 0.91
-    assert contents(again.classifier.bottleneck) == contents(loaded.classifier.bottleneck)
+    assert again.classified.embedded.space.floor_quantile == 0.91
+    assert contents(again.classified.bottleneck) == contents(loaded.classified.bottleneck)
 
 
 def test_a_model_is_replaced_only_on_request(model, tmp_path):
@@ -143,10 +145,10 @@ def test_damage_is_reported_or_harmless(model, model_file, place, cut):
     damaged = model_file.with_name("damaged.gcb")
     damaged.write_bytes(content)
     try:
-        outcome = gcb.load(damaged).classifier.fingerprint
+        outcome = gcb.load(damaged).classified.fingerprint
     except gcb.GCBError as error:
         outcome = str(error)
-    assert outcome == model.classifier.fingerprint or "damaged.gcb is damaged" in outcome
+    assert outcome == model.classified.fingerprint or "damaged.gcb is damaged" in outcome
 
 
 def test_a_newer_format_says_to_upgrade(model_file, tmp_path):

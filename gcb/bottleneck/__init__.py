@@ -1,1 +1,1 @@
-"""Activations, gates, the predictor, and the recipes that fit them."""
+"""The fitted model alone: presence, spreading, gates and logits. It holds no texts."""

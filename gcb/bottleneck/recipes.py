@@ -1,45 +1,65 @@
-"""A recipe is a set of choices for the stages of the one pipeline."""
+"""The ways to train a bottleneck, and their settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from gcb.concepts.weighing import Weighing
 from gcb.errors import ModelError
-
-_LOWEST_FLOOR, _NODES_ABOVE = 0.75, 150
 
 
 @dataclass(frozen=True)
-class Recipe:
-    name: str
-    graph_encoder: str  # a `GraphEncoder.kind`
-    floor_quantile: float | None  # None: an activation is the plain cosine
-    shortlist: int  # candidates that enter selection
-    selection: Literal["greedy", "gates"]
-    predictor: Literal["linear", "mlp"]
-    concepts_per_class: int  # K is the larger of 30 and this times the classes
+class QuotedRecipe:
+    """Finds phrases in each text, then spreads the findings over the graph."""
+
+    name: str = "default"
+    concepts_per_class: int = 8  # K is at most this times the classes, or 60 if that is more
+    weighing: Weighing = field(default_factory=Weighing)
+    power: float = 0.7  # an activation is the presence to this power
+    floor: float = 0.002  # less presence than this, from neighbours alone, counts as none
+    kind: Literal["quoted"] = "quoted"
+
+    def most_concepts(self, classes: int) -> int:
+        """The largest K that training tries."""
+        return min(400, max(60, self.concepts_per_class * classes))
+
+
+@dataclass(frozen=True)
+class PaperRecipe:
+    """The paper's: a concept is the cosine between a graph encoder's vector and a phrase's."""
+
+    name: str = "paper"
+    graph_encoder: str = "gcn"  # a `GraphEncoder.kind`
     # Where the graph encoder's weights come from: "none" (its start), "shipped", "own" (pretrained
     # on this graph's training view), or the path of a file that `gcb pretrain` wrote.
-    pretraining: str = "none"
-    # Whether texts gain their associations, and phrases are ranked and read in the graph's light.
-    grounded: bool = False
+    pretraining: str = "shipped"
+    shortlist: int = 100  # candidates that enter selection
+    kind: Literal["paper"] = "paper"
 
-    def floor_for(self, nodes: int) -> float | None:
-        """Lower in a small graph, which has too few nodes above a high floor to fit weights to."""
-        if self.floor_quantile is None or not self.grounded:
-            return self.floor_quantile
-        return min(self.floor_quantile, max(_LOWEST_FLOOR, 1 - _NODES_ABOVE / nodes))
-
-    def concept_count(self, classes: int) -> int:
-        return max(30, self.concepts_per_class * classes)
+    def most_concepts(self, classes: int) -> int:
+        """The paper's K."""
+        return 30
 
 
-RECIPES = {
-    "default": Recipe("default", "decoupled", 0.87, 300, "greedy", "linear", 4, grounded=True),
-    "paper": Recipe("paper", "gcn", None, 100, "gates", "mlp", 0, "shipped"),
-}
+@dataclass(frozen=True)
+class ResemblanceRecipe:
+    """The default of model formats 1 and 2. Its models open and take edits; none is trained."""
+
+    name: str = "resemblance"
+    kind: Literal["resemblance"] = "resemblance"
 
 
-def recipe_named(name: str) -> Recipe:
+TrainableRecipe = QuotedRecipe | PaperRecipe
+Recipe = TrainableRecipe | ResemblanceRecipe
+RECIPES: dict[str, TrainableRecipe] = {"default": QuotedRecipe(), "paper": PaperRecipe()}
+
+
+def recipe_named(name: str) -> TrainableRecipe:
+    """One of `RECIPES`."""
     if name not in RECIPES:
         raise ModelError(f"There is no recipe {name!r}; choose from {', '.join(RECIPES)}.")
     return RECIPES[name]
+
+
+def successor(recipe: Recipe) -> TrainableRecipe:
+    """What a model of this recipe is trained with today."""
+    return QuotedRecipe() if isinstance(recipe, ResemblanceRecipe) else recipe

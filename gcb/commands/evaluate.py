@@ -4,13 +4,10 @@ from dataclasses import asdict
 
 from gcb.commands.arguments import graph_from
 from gcb.experiments.evaluation import evaluate
-from gcb.graph.checks import require_trainable
-from gcb.text.choice import text_encoder_for
 
 
 def run(options: Namespace) -> None:
     graph = graph_from(options, options.graph)
-    require_trainable(graph)
     results = evaluate(
         graph,
         options.methods or "gcb,gcn,mlp",
@@ -19,7 +16,7 @@ def run(options: Namespace) -> None:
         seeds=options.seeds,
         balanced=not options.unbalanced,
         concepts=options.concepts,
-        text_encoder=text_encoder_for(graph, options.text_encoder),
+        text_encoder=options.text_encoder,
     )
     if options.json:
         print(json.dumps([asdict(result) for result in results], indent=1))

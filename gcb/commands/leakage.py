@@ -1,14 +1,15 @@
 import json
 from argparse import Namespace
 
+from gcb.bottleneck.embedded import EmbeddedGraph
 from gcb.bottleneck.recipes import recipe_named
 from gcb.commands.arguments import graph_from, model_path
 from gcb.experiments.leakage import LeakageCheck
-from gcb.experiments.leakage_curves import CONTROLS, SETTINGS, Leakage
+from gcb.experiments.leakage_curves import SETTINGS, Leakage
 from gcb.graph.checks import require_trainable
 from gcb.model import load
 from gcb.readers.reading import NAMED_GRAPHS
-from gcb.storage import is_model_file
+from gcb.storage.file import is_model_file
 from gcb.text.choice import text_encoder_for
 
 
@@ -19,23 +20,28 @@ def run(options: Namespace) -> None:
     else:
         graph = graph_from(options, options.graph)
         require_trainable(graph)
-        encoder, recipe = text_encoder_for(graph), recipe_named(options.recipe or "default")
-        count = recipe.concept_count(len(graph.classes))
-        features = encoder.embed(graph.documents)
-        *_, curves = LeakageCheck(graph, features, encoder, recipe, count, options.seeds).run()
+        embedded = EmbeddedGraph.of(graph, text_encoder_for(graph))
+        recipe = recipe_named(options.recipe or "default")
+        count = recipe.most_concepts(len(graph.classes))
+        *_, curves = LeakageCheck(embedded, recipe, count, options.seeds).run()
     print(json.dumps(curves.to_dict(), indent=1) if options.json else _table(curves))
 
 
 def _table(curves: Leakage) -> str:
     lines = [str(curves.summary)]
+    headings = "".join(f"{name:>14}" for name in ("GCB", *curves.controls))
     for setting in SETTINGS:
-        lines += ["", f"{setting:<8}{'K':>4}{'GCB':>14}{'numbers':>14}{'unrelated':>14}"]
+        lines += ["", f"{setting:<8}{'K':>4}{headings}"]
         for real in curves.curve(setting, "gcb"):
-            means = [real, *(curves.at(setting, series, real.concepts) for series in CONTROLS)]
+            means = [
+                real,
+                *(curves.at(setting, series, real.concepts) for series in curves.controls),
+            ]
             cells = "".join(f"{mean.f1:7.1f} ± {mean.f1_std:4.1f}" for mean in means if mean)
             lines.append(f"{real.concepts:>12}{cells}")
         if (box := curves.black_box(setting)) and (chance := curves.at(setting, "chance")):
             lines.append(f"Black box ({box.series}) {box.f1:.1f}, chance {chance.f1:.1f}.")
-    fields = ", ".join(curves.unrelated_fields)
-    method = f"Test macro-F1 over {curves.seeds} seeds. Unrelated, model-written phrases: {fields}."
-    return "\n".join([*lines, "", method, *curves.notes])
+    method = f"Test macro-F1 over {curves.seeds} seeds."
+    if curves.unrelated_fields:
+        method += f" Unrelated, model-written phrases: {', '.join(curves.unrelated_fields)}."
+    return "\n".join([*lines, "", method, curves.caveat, *curves.notes])

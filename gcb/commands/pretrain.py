@@ -1,9 +1,9 @@
 from argparse import Namespace
 
-from gcb.bottleneck.pretrain import pretrain
 from gcb.commands.arguments import graph_from
 from gcb.concepts.llm import LLMSource
-from gcb.storage import require_free
+from gcb.paper.pretrain import pretrain
+from gcb.storage.file import require_free
 from gcb.text.choice import text_encoder_for
 
 

@@ -3,15 +3,11 @@ from argparse import Namespace
 from gcb.commands.arguments import graph_from
 from gcb.errors import GCBError
 from gcb.experiments.study import run_study
-from gcb.graph.checks import require_trainable
-from gcb.text.encoder import TextEncoder
 from gcb.views.study_files import write_study
 
 
 def run(options: Namespace) -> None:
     graphs = [graph_from(options, source) for source in options.graphs]
-    for graph in graphs:
-        require_trainable(graph)
     chosen = {name: value for name in ("parts", "methods") if (value := getattr(options, name))}
     study = run_study(
         graphs,
@@ -20,7 +16,7 @@ def run(options: Namespace) -> None:
         test_nodes=options.test_nodes,
         balanced=not options.unbalanced,
         workers=options.workers,
-        text_encoder=TextEncoder.named(options.text_encoder) if options.text_encoder else None,
+        text_encoder=options.text_encoder,
         **chosen,
     )
     for path in write_study(study, options.output):

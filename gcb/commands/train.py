@@ -1,22 +1,18 @@
 from argparse import Namespace
 from dataclasses import replace
 
-from gcb.bottleneck.recipes import recipe_named
+from gcb.api import train
+from gcb.bottleneck.recipes import PaperRecipe, TrainableRecipe, recipe_named, successor
 from gcb.commands.arguments import graph_from, model_path
-from gcb.model import load
-from gcb.storage import require_free
-from gcb.training import train
+from gcb.errors import GCBError
+from gcb.model import Model, load
+from gcb.storage.file import require_free
 
 
 def run(options: Namespace) -> None:
     require_free(options.output, overwrite=options.overwrite)
     keep = load(model_path(options.keep_concepts)) if options.keep_concepts else None
-    recipe = recipe_named(options.recipe or "default")
-    if keep is not None and options.recipe is None:
-        recipe = keep.classifier.bottleneck.recipe
-    if options.graph_encoder not in (None, recipe.graph_encoder):
-        recipe = replace(recipe, graph_encoder=options.graph_encoder, pretraining="shipped")
-    recipe = replace(recipe, pretraining=options.pretraining or recipe.pretraining)
+    recipe = _recipe(options, keep)
     model = train(
         graph_from(options, options.graph),
         concepts=options.concepts,
@@ -38,3 +34,20 @@ def run(options: Namespace) -> None:
     for note in model.notes:
         print(note)
     print(f"Saved as {options.output}, which contains the graph's texts.")
+
+
+def _recipe(options: Namespace, keep: Model | None) -> TrainableRecipe:
+    """Only the paper's recipe has a graph encoder, so asking for one asks for that recipe."""
+    recipe = recipe_named(options.recipe or "default")
+    if keep is not None and options.recipe is None:
+        recipe = successor(keep.bottleneck.recipe)
+    if options.graph_encoder is None and options.pretraining is None:
+        return recipe
+    if options.recipe == "default":
+        raise GCBError(
+            "The default recipe has no graph encoder to choose or pretrain; use --recipe paper."
+        )
+    paper = recipe if isinstance(recipe, PaperRecipe) else PaperRecipe()
+    if options.graph_encoder not in (None, paper.graph_encoder):
+        paper = replace(paper, graph_encoder=options.graph_encoder, pretraining="shipped")
+    return replace(paper, pretraining=options.pretraining or paper.pretraining)

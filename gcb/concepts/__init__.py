@@ -1,1 +1,1 @@
-"""Candidate concepts: mined, from an LLM or from a list; their scores and filters."""
+"""A concept and its phrases, finding them in texts, and where candidates come from."""

@@ -1,23 +1,26 @@
-"""Phrases together with their vectors. A concept is never anything else."""
+"""Phrases together with their vectors."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from gcb.arrays import Floats
 from gcb.text.encoder import TextEncoder
 
 
 @dataclass(frozen=True, eq=False)
 class Phrases:
+    """A table of phrases."""
+
     names: tuple[str, ...]
-    vectors: Tensor  # (phrases, width), single precision
+    vectors: Floats  # (phrases, width), of unit length
 
     @classmethod
     def embed(cls, names: Sequence[str], encoder: TextEncoder) -> Self:
-        return cls(tuple(names), encoder.embed(names, "Embedding phrases").float())
+        """With the encoder's own vectors."""
+        return cls(tuple(names), encoder.embed(names, "Embedding phrases").astype(np.float32))
 
     def __len__(self) -> int:
         return len(self.names)
@@ -26,5 +29,10 @@ class Phrases:
         kept = [int(position) for position in positions]
         return type(self)(tuple(self.names[position] for position in kept), self.vectors[kept])
 
+    def named(self, names: Iterable[str]) -> Self:
+        """The given ones, in their order."""
+        position = {name: at for at, name in reversed(list(enumerate(self.names)))}
+        return self.take(position[name] for name in names)
+
     def __add__(self, other: "Phrases") -> Self:
-        return type(self)(self.names + other.names, torch.cat([self.vectors, other.vectors]))
+        return type(self)(self.names + other.names, np.vstack([self.vectors, other.vectors]))

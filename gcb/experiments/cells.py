@@ -7,33 +7,20 @@ import pickle
 import secrets
 from dataclasses import asdict
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import joblib
-from torch import Tensor
 
+from gcb.arrays import Halves
 from gcb.atomic import replacing
 from gcb.experiments.evaluation import Outcome
 from gcb.experiments.methods import BaselineMethod, Method
-from gcb.folders import ASSETS
 from gcb.graph.graph import Graph
 from gcb.text.encoder import TextEncoder
 
-_PACKAGE = Path(__file__).parents[1]
-# Most of a method's choices are constants in its code, so the code is part of its key.
-_SCORING_CODE = (
-    "graph/graph.py", "graph/splits.py", "bottleneck/metrics.py", "experiments/protocols.py",
-    "experiments/methods.py", "experiments/evaluation.py",
-)  # fmt: skip
-_BASELINE_CODE = ("experiments/baselines/*.py",)
-_BOTTLENECK_CODE = (
-    "graph/*.py",
-    "text/**/*.py",
-    "encoders/**/*.py",
-    "concepts/**/*.py",
-    "bottleneck/**/*.py",
-)
-_BOTTLENECK_ASSETS = ("encoders/*", "words/*")
+# Raise it when a change to the code changes any method's scores within one version of GCB.
+_REVISION = 1
 
 
 class Cells:
@@ -59,8 +46,8 @@ def key_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
-def graph_key(graph: Graph, features: Tensor, text_encoder: TextEncoder) -> str:
-    vectors = hashlib.sha256(features.numpy().data).hexdigest()
+def graph_key(graph: Graph, features: Halves, text_encoder: TextEncoder) -> str:
+    vectors = hashlib.sha256(features.data).hexdigest()
     return key_of(graph.fingerprint, graph.keywords, text_encoder, vectors)
 
 
@@ -68,28 +55,20 @@ def method_key(method: Method) -> str:
     """Leaves the name out: renaming a method changes no score."""
     if isinstance(method, BaselineMethod):
         network = method.network if isinstance(method.network, str) else _class_key(method.network)
-        return key_of(
-            _files_key(_PACKAGE, _SCORING_CODE + _BASELINE_CODE), network, method.balanced
-        )
-    weights = Path(method.recipe.pretraining).expanduser()
+        return key_of(version("gcb"), _REVISION, network, method.balanced)
+    weights = Path(getattr(method.recipe, "pretraining", "")).expanduser()
     return key_of(
-        _files_key(_PACKAGE, _SCORING_CODE + _BOTTLENECK_CODE),
-        _files_key(ASSETS, _BOTTLENECK_ASSETS),
+        version("gcb"),
+        _REVISION,
         method.recipe,
         weights.is_file() and _file_key(weights),
-        _class_key(method.encoder),
+        method.encoder is not None and _class_key(method.encoder),
         method.source is not None and _source_key(method.source),
     )
 
 
 def _file_key(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-@cache
-def _files_key(folder: Path, patterns: tuple[str, ...]) -> str:
-    paths = (path for pattern in patterns for path in folder.glob(pattern))
-    return key_of(sorted(_file_key(path) for path in paths if path.is_file()))
 
 
 def _source_key(source: object) -> str:

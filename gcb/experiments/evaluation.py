@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Self
 
-from torch import Tensor
-
 from gcb import progress
+from gcb.arrays import Halves
 from gcb.bottleneck.metrics import balanced_accuracy, macro_f1
 from gcb.experiments.methods import BottleneckMethod, Method, methods_of
 from gcb.experiments.protocols import ExperimentError, Setting, TestNodes, Trial, make_trial
+from gcb.graph.checks import require_trainable
 from gcb.graph.graph import Graph
 from gcb.text.choice import text_encoder_for
 from gcb.text.encoder import TextEncoder
@@ -59,13 +59,14 @@ def evaluate(
     seeds: int = 5,
     balanced: bool = True,
     concepts: int | None = None,
-    text_encoder: TextEncoder | None = None,
+    text_encoder: TextEncoder | str | None = None,
 ) -> list[Result]:
     """A result for each method. A seed draws the weights, and the split that all methods share."""
+    require_trainable(graph)
     chosen = methods_of(methods, balanced=balanced)
     require_positive(seeds=seeds, concepts=concepts)
     trial = make_trial(graph, setting, 0, test_nodes=test_nodes)  # refuses before the slow part
-    text_encoder = text_encoder or text_encoder_for(graph)
+    text_encoder = text_encoder_for(graph, text_encoder)
     features = text_encoder.embed(graph.documents)
     found: dict[str, list[Outcome]] = {method.name: [] for method in chosen}
     with progress.stage("Evaluating", seeds * len(chosen)) as advance:
@@ -82,7 +83,7 @@ def evaluate(
 def measure(
     method: Method,
     trial: Trial,
-    features: Tensor,
+    features: Halves,
     text_encoder: TextEncoder,
     seed: int,
     counts: Sequence[int | None],

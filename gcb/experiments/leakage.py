@@ -1,87 +1,74 @@
-"""GCB against GCB-RC (the paper's figure 1), and against phrases from unrelated fields."""
+"""Real concepts against controls, among them the paper's GCB-RC (its figure 1)."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
-import torch
-from pydantic import TypeAdapter
-from torch import Tensor
 
 from gcb import progress
-from gcb.bottleneck.classifier import Classifier
+from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.embedded import EmbeddedGraph
+from gcb.bottleneck.interface import Bottleneck
 from gcb.bottleneck.metrics import macro_f1
-from gcb.bottleneck.pipeline import prepare
-from gcb.bottleneck.recipes import Recipe, recipe_named
-from gcb.bottleneck.substitutions import source_notes
-from gcb.concepts.controls import number_tokens, unrelated_phrases
-from gcb.concepts.phrases import Phrases
+from gcb.bottleneck.recipes import PaperRecipe, TrainableRecipe, recipe_named, successor
 from gcb.experiments.baselines import fit_baseline
 from gcb.experiments.black_boxes import BLACK_BOXES
-from gcb.experiments.leakage_curves import SETTINGS, Leakage, Point, Series
+from gcb.experiments.leakage_curves import SEEDS, SETTINGS, Leakage, Point, Series
 from gcb.experiments.protocols import TRAIN_SHARE, VALIDATION_SHARE, Trial, make_trial
-from gcb.experiments.results import Kept
-from gcb.graph.graph import Graph, Part
-from gcb.text.encoder import TextEncoder
+from gcb.graph.graph import Part
+from gcb.trainers import new_trainer
 
 COUNTS = (5, 10, 20, 30, 50)
-SEEDS = 3
-_SHAPE = TypeAdapter(Leakage)
-
-
-def kept_leakage(fingerprint: str, recipe: str) -> Kept[Leakage]:
-    return Kept(_SHAPE, fingerprint, f"leakage-{recipe_named(recipe).name}")
 
 
 @dataclass(frozen=True, eq=False)
 class LeakageCheck:
-    graph: Graph
-    features: Tensor
-    text_encoder: TextEncoder
-    recipe: Recipe
+    """Trains and scores every series at each of `COUNTS` and at `concepts`."""
+
+    embedded: EmbeddedGraph
+    recipe: TrainableRecipe
     concepts: int
     seeds: int = SEEDS
     train_share: float = TRAIN_SHARE
-    offered: Phrases | None = None  # the real candidates, where they are not the mined ones
-    model: Classifier | None = None  # whose own concepts and gates are marked
+    offered: Bottleneck | None = (
+        None  # holds the real candidates, where they are not the mined ones
+    )
+    model: Bottleneck | None = None  # whose own concepts and gates are marked
 
     @classmethod
-    def of(cls, model: Classifier, recipe: str, *, mined: bool, seeds: int = SEEDS) -> Self:
+    def of(cls, model: ClassifiedGraph, recipe: str, *, mined: bool, seeds: int = SEEDS) -> Self:
         """With about as many training labels as the model had, scored on its test nodes."""
         fitted, graph = model.bottleneck, model.graph
         is_own = recipe == fitted.recipe.name
-        own = replace(fitted.recipe, floor_quantile=fitted.space.floor_quantile)
-        chosen = own if is_own else recipe_named(recipe)
-        if chosen.pretraining not in ("none", "shipped"):  # a file is on its author's machine
-            chosen = replace(chosen, pretraining="own")
+        chosen = successor(fitted.recipe) if is_own else recipe_named(recipe)
+        if isinstance(chosen, PaperRecipe) and chosen.pretraining not in ("none", "shipped"):
+            chosen = replace(chosen, pretraining="own")  # a file is on its author's machine
         train, validation = (len(graph.labelled_rows(p)) for p in (Part.TRAIN, Part.VALIDATION))
         return cls(
-            graph,
-            model.placed.features,
-            model.placed.text_encoder,
+            model.embedded,
             chosen,
             len(model.concepts),
             seeds,
             float(np.clip(VALIDATION_SHARE * train / max(validation, 1), 0.05, 0.7)),
-            None if mined else fitted.concepts + fitted.candidates,
-            model if is_own else None,
+            None if mined else fitted,
+            fitted if is_own else None,
         )
 
     def run(self) -> Iterator[Leakage]:
         """The curves so far, after each new point; the last is complete."""
-        result = Leakage(self.recipe.name, self.concepts, self.seeds)
+        result = Leakage.empty(self.recipe.name, self.concepts, self.seeds)
         rounds = list(product(range(self.seeds), SETTINGS))
 
         @cache
         def trial(seed: int, setting: str) -> Trial:
-            return make_trial(self.graph, setting, seed, train_share=self.train_share)
+            return make_trial(self.embedded.graph, setting, seed, train_share=self.train_share)
 
         with progress.stage("Checking for leakage", 2 * len(rounds)) as advance:
             for seed, setting in rounds:
-                for grown in self._curves(result, trial(seed, setting), setting, seed):
+                for grown in _quietly(self._curves(result, trial(seed, setting), setting, seed)):
                     yield (result := grown)
                 advance(1)
             for seed, setting in rounds:
@@ -91,53 +78,53 @@ class LeakageCheck:
         yield replace(result, complete=True)
 
     def _curves(self, result: Leakage, trial: Trial, setting: str, seed: int) -> Iterator[Leakage]:
-        graph, rows = trial.scoring_graph, trial.test_rows
-        with progress.reporting_to(progress.Silence()):
-            prepared = prepare(trial.graph, self.features, self.text_encoder, self.recipe, seed)
-            fields, unrelated = unrelated_phrases(self.text_encoder, prepared.mined.vectors)
-            numbers = number_tokens(self.text_encoder, seed)
-        trainer, truth = prepared.trainer, graph.labels[rows]
-        tested = prepared.space.locate(self.features, graph.adjacency, graph.degrees)
-        tested = tested.take(torch.from_numpy(rows))
+        trainer = new_trainer(self.recipe, replace(self.embedded, graph=trial.graph), seed)
+        scoring, rows = replace(self.embedded, graph=trial.scoring_graph), trial.test_rows
+        truth, scored = trial.graph.labels[rows], None
 
         def with_point(series: Series, count: int, f1: float) -> Leakage:
             return replace(result, points=(*result.points, Point(setting, series, count, seed, f1)))
 
-        def f1_with(concepts: Phrases, gates: Tensor | float = 1.0) -> float:
-            activations = tested.activations(prepared.space.directions(concepts))
-            logits = trainer.fit(concepts).logits(activations * gates)
-            return macro_f1(truth, logits.argmax(dim=1))
+        def f1_of(fitted: ClassifiedGraph) -> float:
+            nonlocal scored
+            scored = (
+                scored.with_bottleneck(fitted.bottleneck) if scored else fitted.with_graph(scoring)
+            )
+            return macro_f1(truth, scored.predict(rows).classes)
 
-        notes = prepared.notes + (source_notes(self.recipe, None) if self.offered is None else ())
-        result = replace(
-            result,
-            test_nodes=len(rows),
-            unrelated_fields=tuple(fields),
-            notes=result.notes or notes,
-        )
-        result = with_point("chance", 0, _chance(truth, len(trainer.class_names)))
+        result = replace(result, test_nodes=len(rows), unrelated_fields=trainer.control_fields())
+        result = with_point("chance", 0, _chance(truth, trainer.examples.classes))
         if self.model is not None and setting == "regular":
-            own = self.model.bottleneck
-            yield (result := with_point("model", self.concepts, f1_with(own.concepts, own.gates)))
+            own = trainer.fit(trainer.adopt(self.model, self.model.concepts))
+            yield (result := with_point("model", self.concepts, f1_of(own)))
 
-        counts = sorted({*COUNTS, self.concepts}, reverse=True)
-        offers: dict[Series, Phrases] = {
-            "gcb": prepared.mined if self.offered is None else self.offered,
-            "unrelated": unrelated,
-            "numbers": numbers,
-        }
-        for series, proposed in offers.items():
-            chosen = trainer.select(trainer.shortlist(proposed, counts[0]), counts)
-            for count, concepts in zip(counts, chosen, strict=True):
-                yield (result := with_point(series, count, f1_with(concepts)))
+        counts, given = sorted({*COUNTS, self.concepts}, reverse=True), self.offered
+        offered = trainer.adopt(given, (*given.concepts, *given.candidates)) if given else None
+        offered = offered and [replace(concept, gate=1.0) for concept in offered]
+        for series, ranked in trainer.rankings(counts[0], offered):
+            for count in counts:
+                fitted = trainer.fit(ranked[:count])
+                notes = fitted.bottleneck.notes + (() if given else trainer.source_notes(None))
+                result = replace(result, notes=result.notes or notes)
+                yield (result := with_point(cast(Series, series), count, f1_of(fitted)))
 
     def _black_boxes(self, trial: Trial, setting: str, seed: int) -> Iterator[Point]:
         rows = trial.test_rows
         for method in BLACK_BOXES:
             with progress.reporting_to(progress.Silence()):
-                fitted = fit_baseline(method, trial.graph, self.features, seed)
-            predicted = fitted.predict(trial.scoring_graph, self.features)[rows]
+                fitted = fit_baseline(method, trial.graph, self.embedded.features, seed)
+            predicted = fitted.predict(trial.scoring_graph, self.embedded.features)[rows]
             yield Point(setting, method, 0, seed, macro_f1(trial.graph.labels[rows], predicted))
+
+
+def _quietly(steps: Iterator[Leakage]) -> Iterator[Leakage]:
+    """Without their own progress. The caller's listener is back in place at every yield."""
+    while True:
+        with progress.reporting_to(progress.Silence()):
+            step = next(steps, None)
+        if step is None:
+            return
+        yield step
 
 
 def _chance(labels: np.ndarray, classes: int) -> float:

@@ -8,13 +8,23 @@ from typing import Any, Literal
 
 from gcb.bottleneck.metrics import ENOUGH_NODES
 
-Series = Literal["gcb", "numbers", "unrelated", "model", "gcn", "mlp", "chance"]
-CONTROLS: tuple[Series, ...] = ("numbers", "unrelated")
+Series = Literal["gcb", "numbers", "unrelated", "words", "phrases", "model", "gcn", "mlp", "chance"]
+CONTROL_NAMES: dict[Series, str] = {
+    "phrases": "families of random phrases from the same texts",
+    "words": "families of random words from the same texts",
+    "unrelated": "unrelated phrases",
+    "numbers": "random numbers",
+}
+_COSINE_CONTROLS: tuple[Series, ...] = ("numbers", "unrelated")
+_QUOTED_CONTROLS: tuple[Series, ...] = ("numbers", "words", "phrases")
+SEEDS = 3
 SETTINGS = ("regular", "ood:5")
 
 
 @dataclass(frozen=True)
 class Point:
+    """Test macro-F1, in percent, of one seed."""
+
     setting: str
     series: Series
     concepts: int  # 0 for a black box or chance
@@ -24,6 +34,8 @@ class Point:
 
 @dataclass(frozen=True)
 class Mean:
+    """Of the points of all seeds."""
+
     setting: str
     series: Series
     concepts: int
@@ -34,6 +46,8 @@ class Mean:
 
 @dataclass(frozen=True)
 class Leakage:
+    """The points so far; all of them once `complete`."""
+
     recipe: str
     concepts: int  # the K that the summary speaks of
     seeds: int
@@ -42,6 +56,13 @@ class Leakage:
     notes: tuple[str, ...] = ()
     test_nodes: int = 0
     complete: bool = False
+    controls: tuple[Series, ...] = _COSINE_CONTROLS
+
+    @classmethod
+    def empty(cls, recipe: str, concepts: int, seeds: int = SEEDS) -> "Leakage":
+        """Before the first point, with the controls of that recipe."""
+        controls = _COSINE_CONTROLS if recipe == "paper" else _QUOTED_CONTROLS
+        return cls(recipe, concepts, seeds, controls=controls)
 
     @cached_property
     def means(self) -> list[Mean]:
@@ -61,8 +82,8 @@ class Leakage:
 
     def strongest_control(self, setting: str, concepts: int) -> Mean | None:
         """None until every control has been measured."""
-        found = [mean for series in CONTROLS if (mean := self.at(setting, series, concepts))]
-        return max(found, key=lambda mean: mean.f1) if len(found) == len(CONTROLS) else None
+        found = [mean for series in self.controls if (mean := self.at(setting, series, concepts))]
+        return max(found, key=lambda mean: mean.f1) if len(found) == len(self.controls) else None
 
     def black_box(self, setting: str) -> Mean | None:
         found = self.curve(setting, "gcn") + self.curve(setting, "mlp")
@@ -76,7 +97,7 @@ class Leakage:
         control, chance = self.strongest_control("regular", count), self.at("regular", "chance")
         if real is None or control is None or chance is None:
             return None
-        stand_in = "unrelated phrases" if control.series == "unrelated" else "random numbers"
+        stand_in = CONTROL_NAMES[control.series]
         scores = (
             f"{'its one concept scores' if count == 1 else f'its {count} concepts score'} "
             f"{real.f1:.0f} out of 100, {stand_in} in their place "
@@ -86,6 +107,8 @@ class Leakage:
             return f"There are too few test nodes ({self.test_nodes}) to tell much: {scores}"
         if real.f1 <= chance.f1 + 1:
             return f"The model does no better than guessing: {scores}"
+        if self.recipe != "paper" and self.controls == _COSINE_CONTROLS:
+            return f"These curves are of a recipe that silences its own controls: {scores}"
         share = min(1.0, (real.f1 - control.f1) / (real.f1 - chance.f1))
         if share < 0.02:
             return f"The model's accuracy does not depend on what its concepts mean: {scores}"
@@ -94,10 +117,26 @@ class Leakage:
             f"mean: {scores}"
         )
 
+    @property
+    def caveat(self) -> str:
+        """What the check does and does not show."""
+        if self.controls == _COSINE_CONTROLS:
+            return (
+                "Phrases from a nearer field would make a stronger control, so the share is an "
+                "upper bound. It does not show that any one concept's name is true."
+            )
+        return (
+            "Numbers that no text uses are never present, so GCB-RC scores about chance by "
+            "construction. The random families can win: they are as frequent as the real ones, and "
+            "are chosen and weighted with the same labels. The gap shows what grouping phrases by "
+            "meaning adds. It does not show that a name is true of its phrases; read them for that."
+        )
+
     def to_dict(self) -> dict[str, Any]:
         """What `gcb leakage --json` prints."""
         return {
             "summary": self.summary,
+            "caveat": self.caveat,
             "recipe": self.recipe,
             "concepts": self.concepts,
             "unrelated_fields": self.unrelated_fields,

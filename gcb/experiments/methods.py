@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from torch import Tensor
-
-from gcb.bottleneck.pipeline import fit_prepared, prepare
-from gcb.bottleneck.recipes import RECIPES, Recipe
+from gcb.arrays import Halves
+from gcb.bottleneck.embedded import EmbeddedGraph
+from gcb.bottleneck.recipes import RECIPES, PaperRecipe, TrainableRecipe
 from gcb.concepts.sources import ConceptSource
-from gcb.encoders.graph_encoder import GraphEncoder
-from gcb.encoders.registry import encoder_class, register_encoder
 from gcb.experiments.baselines import BASELINES, fit_baseline
 from gcb.experiments.baselines.network import Network
 from gcb.experiments.protocols import ExperimentError, Trial
 from gcb.graph.graph import Rows
 from gcb.text.encoder import TextEncoder
+from gcb.trainers import new_trainer
+
+if TYPE_CHECKING:
+    from gcb.paper.encoders.graph_encoder import GraphEncoder
 
 _BOTTLENECKS = {"gcb": "default", "gcb-paper": "paper"}
 METHODS = (*BASELINES, *_BOTTLENECKS)
@@ -28,33 +29,38 @@ class BottleneckMethod:
     """GCB with a recipe and, in place of the mined phrases, any source of candidates."""
 
     name: str
-    recipe: Recipe = RECIPES["default"]
+    recipe: TrainableRecipe = RECIPES["default"]
     source: ConceptSource | None = None
     # Travels with the method, so that worker processes know an encoder that you registered.
-    encoder: type[GraphEncoder] = field(init=False, repr=False)
+    encoder: "type[GraphEncoder] | None" = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "encoder", encoder_class(self.recipe.graph_encoder))
+        if isinstance(self.recipe, PaperRecipe):
+            from gcb.paper.encoders.registry import encoder_class
+
+            object.__setattr__(self, "encoder", encoder_class(self.recipe.graph_encoder))
 
     def predictions(
         self,
         trial: Trial,
-        features: Tensor,
+        features: Halves,
         text_encoder: TextEncoder,
         seed: int,
         counts: Sequence[int | None],
     ) -> Iterator[Predicted]:
         """One for each number of concepts; None is the recipe's own."""
-        register_encoder(self.encoder)
-        prepared = prepare(trial.graph, features, text_encoder, self.recipe, seed)
-        scoring = trial.scoring_graph
-        positions = prepared.space.locate(features, scoring.adjacency, scoring.degrees)
+        if self.encoder is not None:
+            from gcb.paper.encoders.registry import register_encoder
+
+            register_encoder(self.encoder)
+        trainer = new_trainer(self.recipe, EmbeddedGraph(trial.graph, features, text_encoder), seed)
+        scoring = EmbeddedGraph(trial.scoring_graph, features, text_encoder)
         for count in counts:
-            fitted = fit_prepared(prepared, text_encoder, count=count, source=self.source)
-            notes, found = fitted.notes, len(fitted.concepts)
+            trained = trainer.train(count, self.source)
+            notes, found = trained.bottleneck.notes, len(trained.concepts)
             if count is not None and found < count:
                 notes += (f"The candidates gave fewer than the {count} concepts asked for.",)
-            yield fitted.logits(positions).argmax(dim=1).numpy(), notes
+            yield trained.with_graph(scoring).predictions.classes, notes
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,7 @@ class BaselineMethod:
     def predictions(
         self,
         trial: Trial,
-        features: Tensor,
+        features: Halves,
         text_encoder: TextEncoder,
         seed: int,
         counts: Sequence[int | None],

@@ -66,7 +66,7 @@ class Trial:
 
     @property
     def test_rows(self) -> Rows:
-        return self.graph.labelled_rows(Part.TEST)
+        return self.graph.scored_rows(Part.TEST)
 
 
 def make_trial(

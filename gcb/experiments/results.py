@@ -1,5 +1,7 @@
 """Results that are slow to compute, kept under the fingerprint of what they describe."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -9,23 +11,40 @@ from gcb.atomic import replacing
 from gcb.folders import home_folder
 
 Result = TypeVar("Result")
+Key = tuple[str, str]  # a fingerprint, and the name of a kind of result
+_unwritten: dict[Key, bytes] = {}  # where the cache cannot be written
 
 
-def results_folder() -> Path:
-    return home_folder("cache", "results")
+@dataclass(frozen=True)
+class CachedResult(Generic[Result]):
+    """One result in this machine's cache, or else among those that came in a model's file."""
 
-
-class Kept(Generic[Result]):
-    def __init__(self, shape: TypeAdapter[Result], fingerprint: str, name: str) -> None:
-        self._shape = shape
-        self._path = results_folder() / f"{fingerprint}.{name}.json"
+    shape: TypeAdapter[Result]
+    key: Key
+    from_file: Mapping[Key, bytes]
 
     def read(self) -> Result | None:
-        try:
-            return self._shape.validate_json(self._path.read_bytes())
-        except (FileNotFoundError, ValidationError):
-            return None
+        """None if it has not been computed."""
+        for content in (self._cached(), self.from_file.get(self.key)):
+            try:
+                return self.shape.validate_json(content or b"")
+            except ValidationError:
+                continue
+        return None
 
     def write(self, result: Result) -> None:
-        with replacing(self._path) as file:
-            file.write(self._shape.dump_json(result))
+        content = self.shape.dump_json(result)
+        try:
+            with replacing(self._path()) as file:
+                file.write(content)
+        except OSError:
+            _unwritten[self.key] = content
+
+    def _path(self) -> Path:
+        return home_folder("cache", "results") / f"{'.'.join(self.key)}.json"
+
+    def _cached(self) -> bytes | None:
+        try:
+            return self._path().read_bytes()
+        except OSError:
+            return _unwritten.get(self.key)

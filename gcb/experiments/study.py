@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import joblib
-from torch import Tensor
 
 from gcb import progress
+from gcb.arrays import Halves
 from gcb.errors import GCBError
 from gcb.experiments.cells import Cells, graph_key, key_of, method_key
 from gcb.experiments.evaluation import Result, measure, require_positive
 from gcb.experiments.methods import METHODS, Method, methods_of
 from gcb.experiments.protocols import ExperimentError, Setting, TestNodes, Trial, make_trial
 from gcb.experiments.study_plan import PARTS, Run, runs_of
+from gcb.graph.checks import require_trainable
 from gcb.graph.graph import Graph
 from gcb.text.choice import text_encoder_for
 from gcb.text.encoder import TextEncoder
@@ -49,13 +50,14 @@ def run_study(
     test_nodes: TestNodes = "attached",
     balanced: bool = True,
     workers: int = 1,
-    text_encoder: TextEncoder | None = None,
+    text_encoder: TextEncoder | str | None = None,
 ) -> Study:
     """Measure the cells that `folder` lacks. `gcb.views.study_files` writes the outputs."""
     graphs = [graphs] if isinstance(graphs, Graph) else graphs
     runs = runs_of(parts, methods_of(methods, balanced=balanced))
     require_positive(seeds=seeds, workers=workers, graphs=len(graphs))
     for graph in graphs:
+        require_trainable(graph)
         make_trial(graph, Setting(), 0, test_nodes=test_nodes)  # refuses before the slow part
     try:
         cells = Cells(Path(folder) / "cells")
@@ -65,7 +67,7 @@ def run_study(
         ) from error
 
     subjects = [
-        _Subject.of(name, graph, text_encoder or text_encoder_for(graph), test_nodes)
+        _Subject.of(name, graph, text_encoder_for(graph, text_encoder), test_nodes)
         for name, graph in zip(_distinct_names(graphs), graphs, strict=True)
     ]
     keys = _cell_keys(subjects, runs, seeds)
@@ -88,7 +90,7 @@ class _Subject:
     name: str
     graph: Graph
     text_encoder: TextEncoder
-    features: Tensor
+    features: Halves
     test_nodes: TestNodes
 
     @classmethod

@@ -1,9 +1,9 @@
 """Which runs make up each part of the paper's section 4."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from gcb.bottleneck.recipes import RECIPES
+from gcb.bottleneck.recipes import PaperRecipe
 from gcb.experiments.methods import BottleneckMethod, Method
 from gcb.experiments.protocols import TRAIN_SHARE, ExperimentError, Setting
 
@@ -66,6 +66,6 @@ def _figure_runs(part: str, methods: Sequence[Method]) -> Iterator[Run]:
         )
     else:
         for kind in _ENCODERS:
-            recipe = replace(RECIPES["paper"], graph_encoder=kind)
+            recipe = PaperRecipe(graph_encoder=kind)
             method = BottleneckMethod(f"{kind} encoder", recipe)
             yield from (Run(part, method, setting) for setting in (Setting(), _SHIFTED, _PERTURBED))

@@ -1,33 +1,50 @@
-"""One prediction, followed down to its concepts, their sources and their sentences."""
+"""One prediction, followed down to its concepts, their sources and their words."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
-from gcb.bottleneck.classifier import Classifier
+from gcb.arrays import Floats, largest_first, softmax
+from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.focus import Focus
+from gcb.bottleneck.interface import Trace, Use
 from gcb.explain.flip import smallest_flip
-from gcb.explain.reading import Reading
 from gcb.explain.scenario import Scenario
 from gcb.explain.sentences import Sentence, matched
-from gcb.explain.verdict import Verdict, verdict_of
+from gcb.explain.verdict import Place, Reason, Verdict, deciding_concepts
 from gcb.graph.egonet import NEW_NODE
 from gcb.graph.graph import Rows
 from gcb.memo import kept_on_first_argument
 
 NEW_NODE_ID = "(new node)"
+_OWN_WORTH_QUOTING = 0.1  # of a concept; with less, the sentence quotes the neighbours
+_USES_COMPARED = 200
+_NEARLY = 0.75
 
 
 class Source(NamedTuple):
+    """A node, and the share of a concept that it supplies."""
+
     node: str
+    share: float
+
+
+class Quote(NamedTuple):
+    """Words exactly as they stand in a node's title or text, and their share of a concept."""
+
+    node: str
+    quote: str
     share: float
 
 
 @dataclass(frozen=True, eq=False)
 class ConceptEvidence:
+    """One concept's part in a prediction."""
+
     name: str
     activation: float  # after interventions, before the gate
     contribution: float  # to the predicted class's logit
@@ -39,113 +56,134 @@ class ConceptEvidence:
     def sources(self) -> list[Source]:
         return self.explanation.sources(self.name)
 
+    @cached_property
+    def quotes(self) -> list[Quote]:
+        return self.explanation.quotes(self.name)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
-    classifier: Classifier
+    """Arrays run over the model's concepts and classes, in its order."""
+
+    classified: ClassifiedGraph
     scenario: Scenario
 
     def __post_init__(self) -> None:
         _ = self.logits  # an unknown node or concept fails here, not at first use
 
     @cached_property
-    def reading(self) -> Reading:
-        return self.scenario.reading(self.classifier.placed)
+    def trace(self) -> Trace:
+        """Where the concepts come from."""
+        return self.scenario.trace(self.classified)
+
+    @property
+    def focus(self) -> Focus:
+        """The node and its ego-net."""
+        return self.trace.focus
 
     @property
     def node(self) -> str:
-        return self.node_id(self.reading.row)
+        """Its id."""
+        return self.node_id(self.focus.row)
 
     @property
     def label(self) -> str | None:
-        row = self.reading.row
-        return None if row == NEW_NODE else self.classifier.graph.label(row)
+        """The class that the data gives it, if any."""
+        row = self.focus.row
+        return None if row == NEW_NODE else self.classified.graph.label(row)
 
-    @cached_property
-    def measured(self) -> Tensor:
+    @property
+    def measured(self) -> Floats:
         """(concepts,) activations before any is switched off or held."""
-        return self.reading.position.activations(self.classifier.bottleneck.directions)[0]
-
-    @cached_property
-    def text_only_activations(self) -> Tensor:
-        return self.reading.text_only.activations(self.classifier.bottleneck.directions)[0]
+        return self.trace.activations
 
     @cached_property
     def switched_off(self) -> frozenset[int]:
-        return frozenset(map(self.classifier.concept_index, self.scenario.off))
+        """Positions of concepts."""
+        return frozenset(map(self.classified.concept_index, self.scenario.off))
 
     @cached_property
-    def activations(self) -> Tensor:
-        values = self.measured.clone()
+    def activations(self) -> Floats:
+        """(concepts,) after the interventions, before gates."""
+        values = self.measured.copy()
         for name, value in self.scenario.activations:
-            values[self.classifier.concept_index(name)] = value
+            values[self.classified.concept_index(name)] = value
         for position in self.switched_off:
             values[position] = 0
         return values
 
     @cached_property
-    def gated(self) -> Tensor:
-        return self.activations * self.classifier.bottleneck.gates
+    def gated(self) -> Floats:
+        """(concepts,) what the predictor reads."""
+        return self.activations * self.classified.gates
 
     @cached_property
-    def class_logits(self) -> Tensor:
-        return self.classifier.bottleneck.predictor.logits(self.gated)
+    def class_logits(self) -> Floats:
+        """(classes,)."""
+        return self.classified.predictor.logits(self.gated) * self._scale
 
     @cached_property
-    def class_contributions(self) -> Tensor:
+    def class_contributions(self) -> Floats:
         """(concepts, classes)."""
-        return self.classifier.bottleneck.predictor.contributions(self.gated)
+        return self.classified.predictor.contributions(self.gated) * self._scale
 
     @cached_property
     def ranking(self) -> list[int]:
         """Classes, the likeliest first."""
-        return self.class_logits.argsort(descending=True, stable=True).tolist()
+        ranking: list[int] = largest_first(self.class_logits).tolist()
+        return ranking
 
     @cached_property
     def speaks_for(self) -> list[int]:
-        """Each concept's class here: the predicted one if it gets half of the largest push."""
-        pushes = self.class_contributions
-        most, favoured = pushes.max(dim=1)
-        favoured[pushes[:, self.ranking[0]] >= most / 2] = self.ranking[0]
-        return torch.where(most > 0, favoured, torch.tensor(self.classifier.speaks_for)).tolist()
+        """Each concept's class here: the one it belongs to, or the predicted one if it gives
+        that nearly as much."""
+        pushes, own = self.class_contributions, np.array(self.classified.speaks_for)
+        for_own = pushes[np.arange(len(own)), own]
+        for_winner = pushes[:, self.ranking[0]]
+        is_near = (for_winner > 0) & (for_winner >= _NEARLY * for_own)
+        favoured: list[int] = np.where(is_near, self.ranking[0], own).tolist()
+        return favoured
 
     @cached_property
     def logits(self) -> dict[str, float]:
+        """By class. Without evidence they are scaled down, and so are their parts."""
         return self._by_class(self.class_logits)
 
     @cached_property
     def probabilities(self) -> dict[str, float]:
-        is_guess = torch.tensor(self.lacks_evidence)
-        return self._by_class(self.classifier.probabilities(self.class_logits.double(), is_guess))
+        """The softmax of `logits`."""
+        return self._by_class(softmax(self.class_logits.astype(float)))
 
     @cached_property
     def lacks_evidence(self) -> bool:
-        """Whether the node is empty or off topic. A concept set by hand counts as evidence."""
-        is_weak = bool(self.classifier.lacks_evidence(self.reading.position))
-        return is_weak and not self.scenario.activations
+        """Whether the model has nothing to go by. A concept set above 0 by hand is something."""
+        return self.trace.lacks_evidence() and not any(v for _, v in self.scenario.activations)
 
     @property
     def prediction(self) -> str:
-        return self.classifier.classes[self.ranking[0]]
+        """The likeliest class."""
+        return self.classified.classes[self.ranking[0]]
 
     @property
     def runner_up(self) -> str:
-        return self.classifier.classes[self.ranking[1]]
+        """The second likeliest class."""
+        return self.classified.classes[self.ranking[1]]
 
     @property
     def confidence(self) -> float:
+        """The predicted class's probability, from 0 to 1."""
         return self.probabilities[self.prediction]
 
     @property
     def bias(self) -> float:
         """The predicted class's logit with every concept off."""
-        nothing = torch.zeros_like(self.gated)
-        return float(self.classifier.bottleneck.predictor.logits(nothing)[self.ranking[0]])
+        nothing = np.zeros_like(self.gated)
+        return float(self.classified.predictor.logits(nothing)[self.ranking[0]] * self._scale)
 
     @property
     def is_exact(self) -> bool:
         """Whether contributions and sources add up, rather than being leave-one-out effects."""
-        return self.reading.is_exact and self.classifier.bottleneck.predictor.is_linear
+        return self.trace.is_exact and self.classified.predictor.is_linear
 
     @cached_property
     def before(self) -> Self | None:
@@ -155,16 +193,37 @@ class Explanation:
 
     @cached_property
     def verdict(self) -> Verdict:
-        return verdict_of(self)
+        """The sentence."""
+        is_what_if = self.scenario != self.scenario.plain()
+        outcome = self.prediction, self.confidence, self.runner_up, is_what_if
+        quotes = self.classified.bottleneck.quotes
+        if self.lacks_evidence:
+            return Verdict("nothing to quote" if quotes else "too little evidence", *outcome)
+        first, second = self.class_contributions[:, self.ranking[:2]].T
+        # An MLP also learns from a concept's absence, which is no reason to name it.
+        pushes = np.where(self.gated > 0, first - second, 0)
+        if not (cited := deciding_concepts(first, pushes)):
+            return Verdict("default", *outcome)
+        reasons = tuple(map(self._reason, cited))
+        measured = [at for at in cited if at not in self._held]
+        if quotes or not measured:
+            return Verdict("concepts", *outcome, reasons)
+        own_share = self.trace.own_share(np.where(np.isin(range(len(pushes)), measured), pushes, 0))
+        return Verdict("concepts", *outcome, reasons, own_share)
+
+    @property
+    def reasons(self) -> list[str]:
+        """The names of the concepts that `verdict` cites, in its order."""
+        return list(self.verdict.deciding)
 
     @property
     def concepts(self) -> list[ConceptEvidence]:
         """Every concept, the strongest contribution first."""
         columns = zip(
-            self.classifier.concepts,
+            self.classified.concepts,
             self.activations.tolist(),
             self.class_contributions[:, self.ranking[0]].tolist(),
-            self.classifier.bottleneck.gates.tolist(),
+            self.classified.gates.tolist(),
             strict=True,
         )
         evidence = [
@@ -175,41 +234,47 @@ class Explanation:
 
     @cached_property
     def flip(self) -> list[str] | None:
+        """`why_not` the runner-up."""
         return self.why_not(self.runner_up)
 
     def why_not(self, other: str) -> list[str] | None:
         """The fewest concepts whose removal gives the class `other`, or None."""
-        target = self.classifier.class_index(other)
-        found = smallest_flip(self.classifier.bottleneck.predictor, self.gated, target)
-        return None if found is None else [self.classifier.concepts[at] for at in found]
+        target = self.classified.class_index(other)
+        found = smallest_flip(self.classified.predictor, self.gated, target)
+        return None if found is None else [self.classified.concepts[at] for at in found]
 
-    def shares(self, concept: str) -> tuple[Rows, Tensor]:
-        """Rows, the node first, and each one's signed share of the match with the concept."""
-        return _shares_of_one(self, self.classifier.concept_index(concept))
+    def shares(self, concept: str) -> tuple[Rows, Floats]:
+        """Rows, the node first, and each one's share of the concept."""
+        return _shares_of_one(self.trace, self.classified.concept_index(concept))
 
     def sources(self, concept: str, limit: int | None = None) -> list[Source]:
         """Who supplied a concept, the largest share first; empty if it is inactive."""
-        if not self._has_sources(self.classifier.concept_index(concept)):
+        if not self._has_sources(self.classified.concept_index(concept)):
             return []
         rows, shares = self.shares(concept)
-        largest, order = shares.topk(min(len(shares), limit or len(shares)))
-        pairs = zip(rows[order.numpy()].tolist(), largest.tolist(), strict=True)
+        order = largest_first(shares)[:limit]
+        pairs = zip(rows[order].tolist(), shares[order].tolist(), strict=True)
         return [Source(self.node_id(row), share) for row, share in pairs if share]
+
+    def quotes(self, concept: str, limit: int | None = None) -> list[Quote]:
+        """The words behind a concept, the largest share first; empty if it is inactive."""
+        at = self.classified.concept_index(concept)
+        uses = self.trace.uses(at, limit) if self._has_sources(at) else []
+        return [Quote(self.node_id(use.row), self.quoted(use), use.share) for use in uses]
+
+    def quoted(self, use: Use) -> str:
+        """The words of a use, as the node writes them."""
+        return self.focus.passage(use.row)[use.start : use.end]
 
     def sentences(self, concept: str, node: str | None = None) -> list[Sentence]:
         """The title and sentences of this or another node, the best matches highlighted."""
-        classifier = self.classifier
-        row = self.reading.row if node in (None, self.node) else classifier.graph.row(node)
-        vector = classifier.bottleneck.concepts.vectors[classifier.concept_index(concept)]
-        return matched(classifier.placed.text_encoder, *self.title_and_text(row), vector)
+        classified = self.classified
+        row = self.focus.row if node in (None, self.node) else classified.graph.row(node)
+        name = classified.concepts[classified.concept_index(concept)]
+        return matched(classified.embedded.text_encoder, *self.focus.title_and_text(row), name)
 
     def node_id(self, row: int) -> str:
-        return NEW_NODE_ID if row == NEW_NODE else self.classifier.graph.ids[row]
-
-    def title_and_text(self, row: int) -> tuple[str, str]:
-        if row == self.reading.row and self.scenario.text is not None:
-            return "", self.scenario.text
-        return self.classifier.graph.titles[row], self.classifier.graph.texts[row]
+        return NEW_NODE_ID if row == NEW_NODE else self.classified.graph.ids[row]
 
     def to_dict(self) -> dict[str, Any]:
         """What `gcb explain --json` prints."""
@@ -219,6 +284,7 @@ class Explanation:
             "label": self.label,
             "prediction": self.prediction,
             "summary": str(self.verdict),
+            "reasons": self.reasons,
             "probabilities": self.probabilities,
             "logits": self.logits,
             "bias": self.bias,
@@ -235,49 +301,76 @@ class Explanation:
                     "gate": concept.gate,
                     "off": concept.off,
                     "sources": sources.get(concept.name, []),
+                    "quotes": [
+                        {"node": node, "quote": quote, "share": share}
+                        for node, quote, share in (concept.quotes if concept.activation else ())
+                    ],
                 }
                 for concept in self.concepts
             ],
-            "notes": list(self.classifier.bottleneck.notes),
+            "notes": list(self.classified.bottleneck.notes),
         }
 
     def __repr__(self) -> str:
         return f"<Explanation of {self.node}: {self.verdict}>"
 
-    def _by_class(self, values: Tensor) -> dict[str, float]:
-        return dict(zip(self.classifier.classes, values.tolist(), strict=True))
+    def _by_class(self, values: NDArray[np.floating]) -> dict[str, float]:
+        return dict(zip(self.classified.classes, values.tolist(), strict=True))
+
+    @property
+    def _scale(self) -> np.float32:
+        return np.float32(self.classified.bottleneck.guess_scale if self.lacks_evidence else 1)
+
+    @cached_property
+    def _held(self) -> frozenset[int]:
+        return frozenset(
+            self.classified.concept_index(name) for name, _ in self.scenario.activations
+        )
 
     @cached_property
     def _sourced(self) -> list[int]:
-        return np.flatnonzero((self.measured * self.activations).numpy()).tolist()
+        sourced: list[int] = np.flatnonzero((self.measured != 0) & (self.activations != 0)).tolist()
+        return sourced
 
     def _has_sources(self, position: int) -> bool:
         return position in self._sourced
 
-    def _shares(self, positions: list[int]) -> tuple[Rows, Tensor]:
-        phrases = self.classifier.bottleneck.directions[positions]
-        rows, parts = self.reading.parts(phrases)
-        parts = parts.double()
-        return rows, (parts / (self.reading.position.vectors @ phrases.T)).nan_to_num(0, 0, 0)
+    def _reason(self, concept: int) -> Reason:
+        """Quotes the node's own words if they count for much, or else its neighbours' commonest."""
+        name, focus = self.classified.concepts[concept], self.focus
+        if concept in self._held:
+            return Reason(name, place="set")
+        own = self.trace.uses(concept, row=focus.row)
+        if (own_share := sum(use.share for use in own)) >= _OWN_WORTH_QUOTING:
+            return Reason(
+                name, self.quoted(own[0]), "own" if own_share >= 0.5 else "own and more nearby"
+            )
+        others = [use for use in self.trace.uses(concept, _USES_COMPARED) if use.row != focus.row]
+        if not others:
+            return Reason(name)
+        shares: dict[str, float] = defaultdict(float)
+        for use in others:
+            shares[use.phrase] += use.share
+        phrase = max(shares, key=shares.__getitem__)
+        best, *more = (use for use in others if use.phrase == phrase)
+        place: Place = "neighbour" if best.row in focus.first_hop else "two links away"
+        return Reason(name, self.quoted(best), "several" if more else place)
 
     def _all_sources(self) -> dict[str, list[dict[str, object]]]:
         """`sources` of every active concept, from one matrix product."""
-        rows, shares = self._shares(self._sourced)
-        ids = [self.node_id(row) for row in rows.tolist()]
-        ordered, orders = shares.T.sort(descending=True)
-        return {
-            self.classifier.concepts[position]: [
-                {"node": ids[at], "share": share}
-                for at, share in zip(order, values, strict=True)
-                if share
+        rows, shares = self.trace.shares(self._sourced)
+        ids, found = [self.node_id(row) for row in rows.tolist()], {}
+        for position, column in zip(self._sourced, shares.T, strict=True):
+            order = np.flatnonzero(column)
+            order = order[largest_first(column[order])]
+            pairs = zip(order.tolist(), column[order].tolist(), strict=True)
+            found[self.classified.concepts[position]] = [
+                {"node": ids[at], "share": share} for at, share in pairs
             ]
-            for position, values, order in zip(
-                self._sourced, ordered.tolist(), orders.tolist(), strict=True
-            )
-        }
+        return found
 
 
 @kept_on_first_argument
-def _shares_of_one(explanation: Explanation, concept: int) -> tuple[Rows, Tensor]:
-    rows, shares = explanation._shares([concept])
+def _shares_of_one(trace: Trace, concept: int) -> tuple[Rows, Floats]:
+    rows, shares = trace.shares([concept])
     return rows, shares[:, 0]

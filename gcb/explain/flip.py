@@ -1,28 +1,27 @@
 """The fewest concepts to switch off for another class to win."""
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
+from gcb.arrays import Floats
 from gcb.bottleneck.predictor import Predictor
 
 _MARGIN = 1e-4  # the class must win outright, whatever the rounding
 
 
-def smallest_flip(predictor: Predictor, gated: Tensor, target: int) -> list[int] | None:
+def smallest_flip(predictor: Predictor, gated: Floats, target: int) -> list[int] | None:
     """Positions of concepts, or None. Exact for a linear predictor; a greedy search for an MLP."""
     logits = predictor.logits(gated)
     if int(logits.argmax()) == target:
         return []
-    active = np.flatnonzero(gated.numpy())
+    active = np.flatnonzero(gated)
     if not len(active):
         return None
     if not predictor.is_linear:
         return _search(predictor, gated, target)
-    pushes = predictor.contributions(gated).numpy().astype(np.float64)[active]
+    pushes = predictor.contributions(gated).astype(np.float64)[active]
     gains = np.delete(pushes - pushes[:, [target]], target, axis=1)
-    leads = np.delete((logits - logits[target]).numpy(), target) + _MARGIN
+    leads = np.delete((logits - logits[target]), target) + _MARGIN
     chosen = _fewest_covering(gains, leads)
     return None if chosen is None else active[chosen].tolist()
 
@@ -50,17 +49,19 @@ def _fewest_covering(
     return np.flatnonzero(solved.x > 0.5) if solved.success else None
 
 
-def _search(predictor: Predictor, gated: Tensor, target: int) -> list[int] | None:
-    def margins(options: Tensor) -> Tensor:
+def _search(predictor: Predictor, gated: Floats, target: int) -> list[int] | None:
+    def margins(options: Floats) -> Floats:
         logits = predictor.logits(options)
-        own = logits[:, target].clone()
-        logits[:, target] = -torch.inf
-        return own - logits.amax(dim=1)
+        own = logits[:, target].copy()
+        logits[:, target] = -np.inf
+        leads: Floats = own - logits.max(axis=1)
+        return leads
 
-    current, chosen = gated.clone(), []
-    each_off = 1 - torch.eye(len(gated))
+    current, chosen = gated.copy(), []
+    each_off = 1 - np.eye(len(gated), dtype=np.float32)
     while current.any():
-        margin, best = margins(current * each_off).masked_fill(current == 0, -torch.inf).max(dim=0)
+        options = np.where(current == 0, -np.inf, margins(current * each_off))
+        margin, best = options.max(), options.argmax()
         current[best] = 0
         chosen.append(int(best))
         if margin > _MARGIN:

@@ -10,12 +10,14 @@ from gcb.graph.egonet import neighbours
 from gcb.graph.graph import Rows
 
 MOST_SHOWN = 30
-_MOST_WEIGHED = 4000  # of a giant hub's ego-net, only the nodes with the most weight can lead
+_MOST_WEIGHED = 4000  # of a giant hub's ego-net, only the nodes that supply most can lead
 _MAIN_SOURCES = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbourhood:
+    """The nodes to draw, and a value of each kind for each."""
+
     rows: Rows  # the node first
     hops: list[int]
     edges: tuple[tuple[int, int], ...]  # between positions in `rows`
@@ -26,7 +28,7 @@ class Neighbourhood:
 
 def neighbourhood(explanation: Explanation, concept: str | None = None) -> Neighbourhood:
     """The most influential nodes within two hops, and the main sources of `concept`."""
-    reading, graph = explanation.reading, explanation.classifier.graph
+    focus, graph = explanation.focus, explanation.classified.graph
     rows, influence = _influence(explanation)
     order = 1 + np.argsort(-influence[1:], kind="stable")
     wanted = rows[order].tolist()
@@ -38,8 +40,8 @@ def neighbourhood(explanation: Explanation, concept: str | None = None) -> Neigh
             wanted = needed + wanted
 
     is_first = np.zeros(len(graph), bool)
-    is_first[reading.first_hop] = True
-    shown = {reading.row: 0}
+    is_first[focus.first_hop] = True
+    shown = {focus.row: 0}
     for row in wanted:
         if len(shown) >= MOST_SHOWN:
             break
@@ -50,7 +52,7 @@ def neighbourhood(explanation: Explanation, concept: str | None = None) -> Neigh
                 shown[int(bridges[graph.degrees[bridges].argmin()])] = 1
         shown[row] = 1 if is_first[row] else 2
 
-    kept = np.array([reading.row, *sorted(list(shown)[1:])])
+    kept = np.array([focus.row, *sorted(list(shown)[1:])])
     hops = [shown[row] for row in kept.tolist()]
     edges = [(0, at) for at, hop in enumerate(hops) if hop == 1]
     for at, row in enumerate(kept[1:].tolist(), 1):
@@ -62,26 +64,23 @@ def neighbourhood(explanation: Explanation, concept: str | None = None) -> Neigh
         hops=hops,
         edges=tuple(edges),
         influence=np.nan_to_num(_values_at(kept, rows, influence)).astype(np.float32),
-        shares=None if sourced is None else _values_at(kept, sourced[0], sourced[1].numpy()),
-        left_out=len(reading.reach[0]) - len(kept),
+        shares=None if sourced is None else _values_at(kept, sourced[0], sourced[1]),
+        left_out=len(focus.reach[0]) - len(kept),
     )
 
 
 def _influence(explanation: Explanation) -> tuple[Rows, NDArray[np.float32]]:
     """Rows, the node first, and how much each supplies of the active concepts, by their worth."""
-    reading, classifier = explanation.reading, explanation.classifier
-    rows, weights = reading.reach
-    among = np.arange(len(rows))
+    classified = explanation.classified
+    rows, influence = explanation.trace.influence(
+        classified.class_weights.max(axis=1).clip(min=0) * classified.gates
+    )
+    if not influence[1:].any():
+        rows, influence = explanation.focus.reach
     if len(rows) > _MOST_WEIGHED:
-        among = np.append(0, 1 + np.argpartition(-weights[1:], _MOST_WEIGHED - 1)[:_MOST_WEIGHED])
-    if reading.is_exact:
-        worth = classifier.class_weights.amax(dim=1) * classifier.bottleneck.gates
-        active = explanation.measured > 0
-        parts = reading.parts(classifier.bottleneck.directions[active], among)[1]
-        influence = (parts.abs() @ worth[active]).numpy()
-        if influence[1:].any():
-            return rows[among], influence
-    return rows[among], weights[among]
+        among = np.append(0, 1 + np.argpartition(-influence[1:], _MOST_WEIGHED - 1)[:_MOST_WEIGHED])
+        return rows[among], influence[among]
+    return rows, influence
 
 
 def _values_at(kept: Rows, rows: Rows, values: NDArray[np.floating]) -> NDArray[np.float64]:

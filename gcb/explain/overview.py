@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
-from gcb.bottleneck.classifier import Classifier
+from gcb.arrays import largest_first
+from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.metrics import ENOUGH_NODES, confusion
-from gcb.bottleneck.space import Positions
 from gcb.errors import ModelError
 from gcb.graph.graph import UNLABELLED, Part, Rows
 from gcb.memo import kept_on_first_argument
@@ -44,80 +43,80 @@ class Selection:
         object.__setattr__(self, "confidence", tuple(self.confidence))
 
 
-def _in_splits(classifier: Classifier, splits: tuple[str, ...]) -> NDArray[np.bool_]:
+def _in_splits(classified: ClassifiedGraph, splits: tuple[str, ...]) -> NDArray[np.bool_]:
     if unknown := set(splits) - set(PARTS):
         raise ModelError(f"There is no split {unknown.pop()!r}; choose from {', '.join(PARTS)}.")
-    keep = np.zeros(len(classifier.graph), bool)
+    keep = np.zeros(len(classified.graph), bool)
     for name in splits:
-        keep |= classifier.graph.split == PARTS[name].value
+        keep |= classified.graph.split == PARTS[name].value
     return keep
 
 
 @kept_on_first_argument
-def select(classifier: Classifier, selection: Selection) -> Rows:
+def select(classified: ClassifiedGraph, selection: Selection) -> Rows:
     """The rows that pass, the most confident first."""
-    graph, predictions = classifier.graph, classifier.predictions
-    keep = _in_splits(classifier, selection.splits)
+    graph, predictions = classified.graph, classified.predictions
+    keep = _in_splits(classified, selection.splits)
     low, high = selection.confidence
     keep &= (predictions.confidence >= low) & (predictions.confidence <= high)
     if selection.label is not None:
         known = selection.label in graph.classes
-        index = graph.classes.index if known else classifier.class_index
+        index = graph.classes.index if known else classified.class_index
         keep &= graph.labels == index(selection.label)
     if selection.prediction is not None:
-        keep &= predictions.classes == classifier.class_index(selection.prediction)
+        keep &= predictions.classes == classified.class_index(selection.prediction)
     if selection.misclassified:
         keep &= (graph.labels != UNLABELLED) & (graph.labels != predictions.classes)
     if selection.changed_by_neighbours:
-        keep &= predictions.classes != classifier.predictions_alone.classes
+        keep &= predictions.classes != classified.predictions_alone.classes
     if selection.concept is not None:
-        at = classifier.concept_index(selection.concept)
-        vector = classifier.bottleneck.directions[at : at + 1]
-        keep &= classifier.placed.positions.activations(vector)[:, 0].numpy() > 0
+        at = classified.concept_index(selection.concept)
+        keep &= _is_active(classified, at)
     order = predictions.most_confident_first
     return order[keep[order]]
 
 
+def _is_active(classified: ClassifiedGraph, concept: int) -> NDArray[np.bool_]:
+    return np.concatenate(
+        [part[:, concept] > 0 for _, part in classified.presence.all_activations()]
+    )
+
+
 @kept_on_first_argument
 def confusion_matrix(
-    classifier: Classifier, splits: tuple[str, ...] = ("validation",)
+    classified: ClassifiedGraph, splits: tuple[str, ...] = ("validation",)
 ) -> NDArray[np.int64]:
     """(true class, predicted class) counts over the graph's classes."""
-    graph = classifier.graph
-    rows = _in_splits(classifier, splits) & (graph.labels != UNLABELLED)
-    return confusion(graph.labels[rows], classifier.predictions.classes[rows], len(graph.classes))
+    graph = classified.graph
+    rows = _in_splits(classified, splits) & (graph.labels != UNLABELLED)
+    return confusion(graph.labels[rows], classified.predictions.classes[rows], len(graph.classes))
 
 
 def commonest_confusions(
-    classifier: Classifier, counts: NDArray[np.int64], limit: int = 20
+    classified: ClassifiedGraph, counts: NDArray[np.int64], limit: int = 20
 ) -> list[tuple[str, str, int]]:
     """(label, prediction, nodes) of a `confusion_matrix`."""
-    classes, wrong = classifier.graph.classes, counts - np.diag(np.diag(counts))
+    classes, wrong = classified.graph.classes, counts - np.diag(np.diag(counts))
     cells = (divmod(int(at), len(classes)) for at in np.argsort(-wrong.ravel())[:limit])
     return [(classes[a], classes[b], int(wrong[a, b])) for a, b in cells if wrong[a, b]]
 
 
 def confusing_concepts(
-    classifier: Classifier, selection: Selection, limit: int = 3
+    classified: ClassifiedGraph, selection: Selection, limit: int = 3
 ) -> list[tuple[str, float]]:
     """The concepts that push the selected nodes furthest from their label to their prediction.
 
     Each comes with its mean push in logits. Empty unless the selection is one kind of mistake.
     """
     label, prediction = selection.label, selection.prediction
-    rows = select(classifier, selection)[:_MOST_AVERAGED]
-    if label not in classifier.classes or prediction in (None, label) or not len(rows):
+    rows = select(classified, selection)[:_MOST_AVERAGED]
+    if label not in classified.classes or prediction in (None, label) or not len(rows):
         return []
-    fitted, weights = classifier.bottleneck, classifier.class_weights
-    activations = classifier.placed.positions.take(torch.from_numpy(rows)).activations(
-        fitted.directions
-    )
-    towards, away = (weights[:, classifier.class_index(str(name))] for name in (prediction, label))
-    pushes, order = (activations.mean(dim=0) * fitted.gates * (towards - away)).sort(
-        descending=True
-    )
-    strongest = zip(order[:limit].tolist(), pushes.tolist(), strict=False)
-    return [(classifier.concepts[at], push) for at, push in strongest if push > 0]
+    weights, activations = classified.class_weights, classified.presence.activations(rows)
+    towards, away = (weights[:, classified.class_index(str(name))] for name in (prediction, label))
+    pushes = activations.mean(axis=0) * classified.gates * (towards - away)
+    strongest = largest_first(pushes)[:limit].tolist()
+    return [(classified.concepts[at], float(pushes[at])) for at in strongest if pushes[at] > 0]
 
 
 @dataclass(frozen=True)
@@ -129,10 +128,12 @@ class CoveragePoint:
 
 
 @kept_on_first_argument
-def coverage_curve(classifier: Classifier, part: Part = Part.VALIDATION) -> list[CoveragePoint]:
-    graph, predictions = classifier.graph, classifier.predictions
+def coverage_curve(
+    classified: ClassifiedGraph, part: Part = Part.VALIDATION
+) -> list[CoveragePoint]:
+    graph, predictions = classified.graph, classified.predictions
     rows = predictions.most_confident_first
-    rows = rows[((graph.split == part) & (graph.labels != UNLABELLED))[rows]]
+    rows = rows[np.isin(rows, graph.scored_rows(part), kind="table")]
     right = np.cumsum(predictions.classes[rows] == graph.labels[rows])
     confidence = predictions.confidence[rows]
     thresholds = (
@@ -157,10 +158,10 @@ def trusted_point(curve: list[CoveragePoint]) -> CoveragePoint | None:
     )
 
 
-def selection_frame(classifier: Classifier, rows: Rows) -> "pd.DataFrame":
+def selection_frame(classified: ClassifiedGraph, rows: Rows) -> "pd.DataFrame":
     import pandas as pd
 
-    graph, classes = classifier.graph, np.array(classifier.classes, object)
+    graph, classes = classified.graph, np.array(classified.classes, object)
     assert graph.split is not None
     part_names = {part.value: name for name, part in PARTS.items()}
     return pd.DataFrame(
@@ -168,28 +169,29 @@ def selection_frame(classifier: Classifier, rows: Rows) -> "pd.DataFrame":
             "id": [graph.ids[row] for row in rows],
             "title": [graph.titles[row] for row in rows],
             "label": [graph.label(row) for row in rows],
-            "prediction": classes[classifier.predictions.classes[rows]],
-            "confidence": classifier.predictions.confidence[rows],
-            "prediction_without_neighbours": classes[classifier.predictions_alone.classes[rows]],
+            "prediction": classes[classified.predictions.classes[rows]],
+            "confidence": classified.predictions.confidence[rows],
+            "prediction_without_neighbours": classes[classified.predictions_alone.classes[rows]],
             "split": [part_names[part] for part in graph.split[rows].tolist()],
         }
     )
 
 
 def prediction_frame(
-    classifier: Classifier, ids: list[str], positions: Positions, *, activations: bool
+    classified: ClassifiedGraph, count: int, *, activations: bool
 ) -> "pd.DataFrame":
-    """id, prediction and confidence; on request, activations too."""
+    """id, prediction and confidence of the first `count` nodes; on request, activations too."""
     import pandas as pd
 
-    predictions = classifier.predict(positions)
+    rows, is_all = np.arange(count), count == len(classified.graph)
+    predictions = classified.predictions if is_all else classified.predict(rows)
     columns = {
-        "id": ids,
-        "prediction": np.array(classifier.classes, object)[predictions.classes],
+        "id": classified.graph.ids[:count],
+        "prediction": np.array(classified.classes, object)[predictions.classes],
         "confidence": predictions.confidence,
     }
     if activations:
-        values = torch.unbind(positions.activations(classifier.bottleneck.directions), dim=1)
-        for name, column in zip(classifier.concepts, values, strict=True):
-            columns[f"{name} (concept)" if name in columns else name] = column.numpy()
+        values = classified.presence.activations(rows).T
+        for name, column in zip(classified.concepts, values, strict=True):
+            columns[f"{name} (concept)" if name in columns else name] = column
     return pd.DataFrame(columns)

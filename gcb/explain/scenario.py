@@ -4,9 +4,11 @@ import math
 from dataclasses import dataclass, replace
 from typing import Self
 
-from gcb.bottleneck.classifier import PlacedGraph
+from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.embedded import EmbeddedGraph
+from gcb.bottleneck.focus import Focus
+from gcb.bottleneck.interface import Trace
 from gcb.errors import GraphError, ModelError
-from gcb.explain.reading import Reading
 from gcb.graph.egonet import NEW_NODE
 from gcb.memo import kept_on_first_argument
 from gcb.text.choice import require_readable
@@ -16,6 +18,8 @@ _LONGEST_TYPED = 200_000
 
 @dataclass(frozen=True)
 class Scenario:
+    """A value that can be kept in a link."""
+
     node: str | None  # None: a new node, with `text` and `links`
     off: tuple[str, ...] = ()
     activations: tuple[tuple[str, float], ...] = ()  # concepts held at a value
@@ -46,17 +50,23 @@ class Scenario:
         """Without the interventions on concepts."""
         return replace(self, off=(), activations=())
 
-    def reading(self, placed: PlacedGraph) -> Reading:
-        return _reading(placed, self.as_measured())
+    def trace(self, classified: ClassifiedGraph) -> Trace:
+        """Where the node's concepts come from. Switching them reuses it."""
+        return _trace(classified, self.as_measured())
 
 
 @kept_on_first_argument
-def _reading(placed: PlacedGraph, scenario: Scenario) -> Reading:
-    row = placed.graph.row
+def _trace(classified: ClassifiedGraph, scenario: Scenario) -> Trace:
+    return classified.presence.trace(_focus(classified.embedded, scenario))
+
+
+@kept_on_first_argument
+def _focus(embedded: EmbeddedGraph, scenario: Scenario) -> Focus:
+    row = embedded.graph.row
     if scenario.text is not None:
-        require_readable(placed.text_encoder, [scenario.text])
-    return Reading(
-        placed,
+        require_readable(embedded.text_encoder, [scenario.text])
+    return Focus(
+        embedded,
         NEW_NODE if scenario.node is None else row(scenario.node),
         scenario.text,
         tuple(map(row, scenario.links)),

@@ -1,73 +1,113 @@
 """A prediction in one plain sentence."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-import torch
+import numpy as np
 
-if TYPE_CHECKING:
-    from gcb.explain.explanation import Explanation
+from gcb.arrays import Floats, largest_first
+from gcb.concepts.concept import same_words
 
-Piece = tuple[Literal["words", "class", "concept"], str]
+Piece = tuple[Literal["words", "class", "concept", "quote"], str]
+Kind = Literal["concepts", "default", "too little evidence", "nothing to quote"]
+Place = Literal["own", "own and more nearby", "neighbour", "two links away", "several", "set"]
 _MOST_NAMED = 3
-_WORTH_NAMING = 0.1  # of the strongest concept's push
-_OWN_ENOUGH = 0.5
-_ORIGINS = {
-    "own": "found mostly in its own text",
-    "only own": "found in its own text",
-    "neighbours": "found mostly in its neighbours' text",
-    "both": "found both in its own text and in its neighbours'",
-    "set": "as you set them",
+_WORTH_NAMING = 0.25  # of the strongest concept's push
+_PLACES: dict[Place, str] = {
+    "own": "in its own text",
+    "own and more nearby": "in its own text, and more in its neighbours'",
+    "neighbour": "in a neighbour's text",
+    "two links away": "in a text two links away",
+    "several": "in its neighbours' texts",
+    "set": "as you set it",
 }
 
 
 @dataclass(frozen=True)
+class Reason:
+    """A cited concept, and the words that it is cited for."""
+
+    concept: str
+    quote: str = ""  # empty where the model quotes nothing, or the concept was set by hand
+    place: Place | None = None
+
+    def pieces(self) -> Iterator[Piece]:
+        yield "concept", self.concept
+        if self.place is None:
+            return
+        where = _PLACES[self.place]
+        if self.quote and same_words(self.quote) != same_words(self.concept):
+            yield from (("words", " ("), ("quote", self.quote), ("words", f" {where})"))
+        else:
+            yield "words", f" ({where})"
+
+
+@dataclass(frozen=True)
 class Verdict:
-    kind: Literal["concepts", "default", "too little evidence"]
+    """`str` gives the sentence."""
+
+    kind: Kind
     prediction: str
     confidence: float
     runner_up: str
     is_what_if: bool
-    deciding: tuple[str, ...] = ()
-    origin: str = ""
+    reasons: tuple[Reason, ...] = ()
+    own_share: float | None = None  # of the reasons, in a model whose concepts are only resembled
+
+    @property
+    def deciding(self) -> tuple[str, ...]:
+        """The names of the concepts that the sentence cites, in its order."""
+        return tuple(reason.concept for reason in self.reasons)
 
     def pieces(self) -> list[Piece]:
         """The sentence in parts, so that a page can colour classes and link concepts."""
-        (kind, first), *rest = pieces = self._statement()
+        (kind, first), *rest = pieces = list(self._statement())
         if not self.is_what_if:
             return pieces
         first = first[0].lower() + first[1:] if kind == "words" else first
         return [("words", "With these changes, "), (kind, first), *rest]
 
-    def _statement(self) -> list[Piece]:
-        sure = f" ({percent(self.confidence)})"
-        if self.kind == "too little evidence":
-            opening = "There is too little evidence to classify this node: its text is empty, "
-            return [
-                ("words", f"{opening}off topic or in another language, so "),
-                ("class", self.prediction),
-                ("words", f"{sure} is only a guess."),
-            ]
-        if self.kind == "default":
-            return [
-                ("class", self.prediction),
-                ("words", f"{sure} won by default: no concept speaks for it against "),
-                ("class", self.runner_up),
-                ("words", "."),
-            ]
-        pieces: list[Piece] = [
-            ("words", "Classified as "),
-            ("class", self.prediction),
-            ("words", f"{sure} rather than "),
-            ("class", self.runner_up),
-        ]
-        for at, concept in enumerate(self.deciding):
-            joint = " and " if at == len(self.deciding) - 1 else ", "
-            pieces += [("words", joint if at else " because of "), ("concept", concept)]
-        return [*pieces, ("words", f", {_ORIGINS[self.origin]}.")]
-
     def __str__(self) -> str:
-        return "".join(f"“{text}”" if kind == "concept" else text for kind, text in self.pieces())
+        quoted = ("concept", "quote")
+        return "".join(f"“{text}”" if kind in quoted else text for kind, text in self.pieces())
+
+    def _statement(self) -> Iterator[Piece]:
+        sure = f" ({percent(self.confidence)})"
+        if self.kind in _GUESSES:
+            yield from (("words", _GUESSES[self.kind]), ("class", self.prediction))
+            yield "words", f"{sure} is only a guess."
+        elif self.kind == "default":
+            yield "class", self.prediction
+            yield "words", f"{sure} won by default: no concept speaks for it against "
+            yield from (("class", self.runner_up), ("words", "."))
+        else:
+            yield from (("words", "Classified as "), ("class", self.prediction))
+            yield from (("words", f"{sure} rather than "), ("class", self.runner_up))
+            for at, reason in enumerate(self.reasons):
+                joint = " and " if at == len(self.reasons) - 1 else ", "
+                yield "words", joint if at else self._because()
+                yield from reason.pieces()
+            yield "words", "."
+
+    def _because(self) -> str:
+        if (own := self.own_share) is None:
+            return " because of "
+        whose = (
+            "its own text" if own > 0.999
+            else "mostly its own text" if own > 0.6
+            else "its own text, like its neighbours'," if own > 0.4
+            else "mostly its neighbours' text"
+        )  # fmt: skip
+        return f" because {whose} resembles "
+
+
+_GUESSES = {
+    "too little evidence": "There is too little evidence to classify this node: its text is empty, "
+    "off topic or in another language, so ",
+    "nothing to quote": "There is too little evidence to classify this node: nothing in its text "
+    "can be quoted for any concept, so ",
+}
 
 
 def percent(share: float) -> str:
@@ -75,32 +115,20 @@ def percent(share: float) -> str:
     return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"
 
 
-def verdict_of(explanation: "Explanation") -> Verdict:
-    classifier, reading = explanation.classifier, explanation.reading
-    vectors = classifier.bottleneck.directions
-    is_what_if = explanation.scenario != explanation.scenario.plain()
-    outcome = (explanation.prediction, explanation.confidence, explanation.runner_up, is_what_if)
-    held = {classifier.concept_index(name) for name, _ in explanation.scenario.activations}
-    if explanation.lacks_evidence:
-        return Verdict("too little evidence", *outcome)
+def deciding_concepts(contributions: Floats, pushes: Floats) -> list[int]:
+    """The concepts to cite, the strongest push first.
 
-    first, second = explanation.ranking[:2]
-    pushes = explanation.class_contributions[:, first] - explanation.class_contributions[:, second]
-    # An MLP also learns from a concept's absence, which is no reason to name it.
-    pushes = torch.where(explanation.gated > 0, pushes, 0)
-    # Another class's concept can also tip the balance, but is named only for want of an own one.
-    own_pushes = torch.where(torch.tensor(explanation.speaks_for) == first, pushes, 0)
-    if own_pushes.sum() >= _OWN_ENOUGH * pushes.relu().sum():
-        pushes = own_pushes
-    strongest, positions = pushes.topk(min(_MOST_NAMED, len(pushes)))
-    if strongest[0] <= 1e-6:
-        return Verdict("default", *outcome)
-    positions = positions[strongest >= _WORTH_NAMING * strongest[0]]
-    per_unit = pushes[positions] / explanation.activations[positions]
-    own = reading.own_share(per_unit[None] @ vectors[positions])
-    origin = (
-        "only own" if own > 0.999 else "own" if own > 0.6 else "both" if own > 0.4 else "neighbours"
-    )
-    if held.issuperset(positions.tolist()):
-        origin = "set"
-    return Verdict("concepts", *outcome, tuple(classifier.concepts[at] for at in positions), origin)
+    Both are (concepts,): what each adds to the predicted logit, and to its lead over the runner-up.
+    The greatest of each is always cited. One that only speaks against the runner-up is no third.
+    """
+    helpful = np.flatnonzero(pushes > 1e-6)
+    if not len(helpful):
+        return []
+    order = helpful[largest_first(pushes[helpful])].tolist()
+    greatest = int(contributions.argmax())
+    cited = {order[0], greatest} & set(order)
+    for at in order:
+        is_worth_it = pushes[at] >= _WORTH_NAMING * pushes[order[0]] and contributions[at] > 0
+        if len(cited) < _MOST_NAMED and is_worth_it:
+            cited.add(at)
+    return [at for at in order if at in cited]

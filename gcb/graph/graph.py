@@ -72,6 +72,7 @@ class Graph:
     classes: tuple[str, ...]
     edges: Rows  # (edges, 2), as `undirected` gives them
     split: NDArray[np.int8] | None = None  # a Part per node
+    unscored: NDArray[np.bool_] | None = None  # held out, but known to training in another way
     keywords: list[tuple[str, ...]] | None = None
     name: str = "graph"
     report: tuple[str, ...] = ()  # what reading found and did, a sentence each
@@ -182,6 +183,11 @@ class Graph:
             return np.empty(0, np.int64)
         return np.flatnonzero((self.split == part) & (self.labels != UNLABELLED))
 
+    def scored_rows(self, part: Part) -> Rows:
+        """The `labelled_rows` that a score may count."""
+        rows = self.labelled_rows(part)
+        return rows if self.unscored is None else rows[~self.unscored[rows]]
+
     def subgraph(self, rows: Rows) -> Self:
         """The given nodes, in the given order, and the edges among them."""
         new_row = np.full(len(self), -1)
@@ -197,6 +203,7 @@ class Graph:
             label_sets=None if self.label_sets is None else [self.label_sets[row] for row in kept],
             edges=undirected(edges[(edges >= 0).all(axis=1)]),
             split=None if self.split is None else self.split[rows],
+            unscored=None if self.unscored is None else self.unscored[rows],
             keywords=None if self.keywords is None else [self.keywords[row] for row in kept],
             outside_links=[],
         )

@@ -9,6 +9,7 @@ from gcb.graph.egonet import neighbours
 from gcb.graph.graph import Graph, Rows
 
 MOST_NEIGHBOURS = 20
+CONCEPTS_PER_INSTANCE = 10
 PERTURBED_SHARE = 0.2
 
 

@@ -6,24 +6,55 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from gcb.graph.graph import UNLABELLED, Graph, Part, Rows
+from gcb.graph.graph import UNLABELLED, Graph, Part, Rows, document
 
 DEFAULT_SHARES = (0.6, 0.2, 0.2)
 _PARTS = np.array([Part.TRAIN, Part.VALIDATION, Part.TEST, Part.UNUSED], np.int8)
-_PLACEHOLDER_COPIES = 25  # a text on more nodes than this, like "No description", names no one item
+_PLACEHOLDER_COPIES, _PLACEHOLDER_WORDS = 25, 8
+_LIKE_ALL_NODES = 0.25  # total variation between two mixes of labels
 
 
 def twin_groups(graph: Graph, rows: Rows) -> Rows:
-    """For each of `rows`, the position in `rows` of the first node with the same text."""
-    copies = Counter(graph.texts[row] for row in rows)
+    """For each of `rows`, the position in `rows` of the first node with the same text.
+
+    A placeholder such as "No description" makes no twins; then the titles must agree too.
+    """
+    texts = [_plain(graph.texts[row]) for row in rows.tolist()]
+    placeholders = {"", *_placeholders(texts, graph.labels[rows])}
     first: dict[str | int, int] = {}
     groups = np.empty(len(rows), np.int64)
-    for position, row in enumerate(rows.tolist()):
-        text = graph.texts[row]
-        if not text or copies[text] > _PLACEHOLDER_COPIES:
-            text = graph.documents[row]
-        groups[position] = first.setdefault(" ".join(text.lower().split()) or position, position)
+    for position, (row, text) in enumerate(zip(rows.tolist(), texts, strict=True)):
+        whole = _plain(document(graph.titles[row], text)) if text in placeholders else text
+        groups[position] = first.setdefault(whole or position, position)
     return groups
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.lower().split())
+
+
+def _placeholders(texts: list[str], labels: Rows) -> list[str]:
+    """The short texts on many nodes that say nothing of their labels, and so cannot leak them."""
+    counts = Counter(texts).items()
+    found: dict[str, Counter[int]] = {
+        text: Counter()
+        for text, count in counts
+        if count > _PLACEHOLDER_COPIES and text.count(" ") < _PLACEHOLDER_WORDS
+    }
+    if not found:
+        return []
+    for text, label in zip(texts, labels.tolist(), strict=True):
+        if text in found:
+            found[text][label] += 1
+    usual = Counter(labels.tolist())
+
+    def distance(mix: Counter[int]) -> float:
+        total = mix.total()
+        return sum(abs(mix[label] / total - usual[label] / len(texts)) for label in usual) / 2
+
+    return [
+        text for text, mix in found.items() if len(mix) > 1 and distance(mix) <= _LIKE_ALL_NODES
+    ]
 
 
 def stratified(
@@ -53,18 +84,38 @@ def hold_out(graph: Graph, seed: int, shares: tuple[float, float, float] = DEFAU
     return replace(graph, split=split)
 
 
-def inherit_split(graph: Graph, earlier: Graph) -> Graph:
-    """Give labelled nodes the part that their text had in an earlier split graph."""
-    assert graph.split is not None
+def parts_in(earlier: Graph, graph: Graph) -> NDArray[np.int8]:
+    """For each node of `graph`, the Part that its text had in an earlier split graph.
+
+    A text that training saw in any way counts as trained on, and an unknown one as unused.
+    """
     assert earlier.split is not None
-    parts = earlier.split.tolist()
-    by_text = {
-        text: part for text, part in zip(earlier.documents, parts, strict=True) if text and part
-    }
-    split = graph.split.copy()
-    for row in np.flatnonzero(graph.labels != UNLABELLED).tolist():
-        split[row] = by_text.get(graph.documents[row], split[row])
-    return replace(graph, split=split)
+    parts = (
+        earlier.split
+        if earlier.unscored is None
+        else np.where(earlier.unscored, Part.TRAIN, earlier.split)
+    )
+    both = replace(
+        graph,
+        titles=earlier.titles + graph.titles,
+        texts=earlier.texts + graph.texts,
+        labels=np.append(earlier.labels, np.full(len(graph), UNLABELLED)),
+    )
+    groups = twin_groups(both, np.arange(len(both.labels)))
+    part_of = np.zeros(len(groups), np.int8)
+    for part in (Part.TEST, Part.VALIDATION, Part.TRAIN):
+        part_of[groups[: len(earlier)][(parts == part) & (earlier.labels != UNLABELLED)]] = part
+    return part_of[groups[len(earlier) :]]
+
+
+def known_copies(graph: Graph) -> NDArray[np.bool_]:
+    """Validation nodes with a training node's text, and test nodes with either part's."""
+    parts = [graph.labelled_rows(part) for part in (Part.TRAIN, Part.VALIDATION, Part.TEST)]
+    rows, sizes = np.concatenate(parts), list(map(len, parts))
+    starts = np.repeat(np.cumsum([0, *sizes[:-1]]), sizes)
+    copies = np.zeros(len(graph), bool)
+    copies[rows] = twin_groups(graph, rows) < starts
+    return copies
 
 
 def ready_to_train(graph: Graph, seed: int) -> Graph:
@@ -85,12 +136,26 @@ def ready_to_train(graph: Graph, seed: int) -> Graph:
 def split_for_training(
     graph: Graph, seed: int, *, all_labels: bool = False, earlier: Graph | None = None
 ) -> Graph:
-    """The split that `gcb.train` uses. `earlier` is the graph of the model to keep."""
+    """The split that `gcb.train` uses. `earlier` is the graph of the model to keep.
+
+    Texts that it knew keep their part. A held-out node that training knows anyway is not scored.
+    """
     if all_labels:
-        graph = hold_out(graph, seed, (0.8, 0.2, 0.0))
-    elif earlier is not None and graph.split is None:
-        graph = inherit_split(hold_out(graph, seed), earlier)
-    return ready_to_train(graph, seed)
+        return ready_to_train(hold_out(graph, seed, (0.8, 0.2, 0.0)), seed)
+    if earlier is None and graph.split is None:
+        return ready_to_train(graph, seed)
+    before = np.zeros(len(graph), np.int8) if earlier is None else parts_in(earlier, graph)
+    if graph.split is None:
+        drawn = np.asarray(hold_out(graph, seed).split)
+        graph = replace(
+            graph, split=np.where((before != Part.UNUSED) & (drawn != Part.UNUSED), before, drawn)
+        )
+    graph = ready_to_train(graph, seed)
+    is_test, is_validation = graph.split == Part.TEST, graph.split == Part.VALIDATION
+    # Concepts were chosen on the earlier training nodes, and edited to suit its validation nodes.
+    helped = (before == Part.TRAIN) | (before == Part.VALIDATION)
+    unscored = known_copies(graph) | (helped & (is_test | is_validation))
+    return replace(graph, unscored=unscored if unscored.any() else None)
 
 
 def visible_rows(graph: Graph) -> Rows:

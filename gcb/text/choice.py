@@ -10,11 +10,11 @@ from gcb.text.encoder import ENGLISH, MULTILINGUAL, TextEncoder
 from gcb.text.language import needs_multilingual
 
 
-def text_encoder_for(graph: Graph, name: str | None = None) -> TextEncoder:
+def text_encoder_for(graph: Graph, name: TextEncoder | str | None = None) -> TextEncoder:
     """The named encoder, or else the one for the language of the nodes that training may see."""
     documents = [graph.documents[row] for row in visible_rows(graph)]
     if name is not None:
-        encoder = TextEncoder.named(name)
+        encoder = TextEncoder.named(name) if isinstance(name, str) else name
         require_readable(encoder, documents)
         return encoder
     if needs_multilingual(documents):

@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from safetensors import SafetensorError
-from torch import Tensor
 
 from gcb import progress
+from gcb.arrays import Halves
 from gcb.errors import EncoderError
 from gcb.text.cache import EmbeddingCache, Vectors
 from gcb.text.device import has_gpu
@@ -63,7 +62,7 @@ class TextEncoder:
                     return cls(name, snapshot.name, slower)
             raise
 
-    def embed(self, texts: Sequence[str], stage: str = "Embedding texts") -> Tensor:
+    def embed(self, texts: Sequence[str], stage: str = "Embedding texts") -> Halves:
         """(texts, width) unit vectors in half precision, kept on disk. A blank text gives zeros."""
         runtime = self.load()
         vectors = np.zeros((len(texts), runtime.width), np.float16)
@@ -80,15 +79,15 @@ class TextEncoder:
                 known |= new
                 vectors[rows] = [known[text] for text in block]
                 advance(len(block))
-        return torch.from_numpy(vectors)
+        return vectors
 
-    def embed_typed(self, texts: Sequence[str]) -> Tensor:
+    def embed_typed(self, texts: Sequence[str]) -> Halves:
         """As `embed`, but leaves nothing on disk: for the few texts of a what-if or an edit."""
         runtime = self.load()
         vectors = np.zeros((len(texts), runtime.width), np.float16)
         for rows in _blocks(texts, runtime.block, runtime.block_characters):
             vectors[rows] = _units(runtime.embed, texts[rows], runtime.width)
-        return torch.from_numpy(vectors)
+        return vectors
 
     def embed_phrases(
         self, phrases: Sequence[str], stage: str = "Embedding phrases"

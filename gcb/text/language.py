@@ -29,12 +29,18 @@ def _substantially_foreign(shares: dict[str, float]) -> bool:
     return sum(share for language, share in shares.items() if language != ENGLISH) >= _SUBSTANTIAL
 
 
-def by_language(documents: Sequence[str]) -> dict[str, list[str]]:
-    """The documents of each language that has a tenth of them. Terse ones join the largest."""
+def main_languages(documents: Sequence[str]) -> list[str]:
+    """The commonest language, then any other that has a tenth of the documents."""
     shares = language_shares(documents)
     main = next(iter(shares)) if _substantially_foreign(shares) else ENGLISH
-    groups: dict[str, list[str]] = {main: []}
-    groups |= {language: [] for language, share in shares.items() if share >= _SUBSTANTIAL}
+    others = (language for language, share in shares.items() if share >= _SUBSTANTIAL)
+    return list(dict.fromkeys([main, *others]))
+
+
+def by_language(documents: Sequence[str]) -> dict[str, list[str]]:
+    """The documents of each of the `main_languages`. Terse ones join the first."""
+    groups: dict[str, list[str]] = {language: [] for language in main_languages(documents)}
+    main = next(iter(groups))
     for text in documents:
         # Asking about every text is slow; strays among English ones nearly always have an accent.
         ask = len(groups) > 1 or (main == ENGLISH and not text.isascii())

@@ -24,7 +24,7 @@ class ConceptsState:
 
     @classmethod
     def resume(cls, opened: OpenModel) -> Self:
-        first = opened.model.concepts[opened.model.classifier.concepts_by_class[0]]
+        first = opened.model.concepts[opened.model.classified.concepts_by_class[0]]
         state: Self = st.session_state.setdefault("concepts", cls(opened, first))
         state.opened, state.requests = opened, 0
         return state
@@ -60,7 +60,7 @@ class ConceptsState:
     def on_reword(self, concept: str, form: dict[str, str]) -> None:
         if form["phrase"].split() == concept.split():
             return
-        place = self.opened.model.classifier.concept_index(concept)
+        place = self.opened.model.classified.concept_index(concept)
         self.opened.keep(self.opened.model.reword_concept(concept, form["phrase"]))
         self.phrase = self.opened.model.concepts[place]
 

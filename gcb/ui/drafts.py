@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from gcb.bottleneck.history import Edit
 from gcb.errors import GCBError, ModelError
-from gcb.explain.edits import Edit
 from gcb.model import Model
 from gcb.ui import visitor_files
 from gcb.ui.visitor_files import digest

@@ -109,7 +109,7 @@ class ExploreState:
 
     @property
     def view(self) -> ExplanationView:
-        explanation = Explanation(self.opened.model.classifier, self.place.scenario)
+        explanation = Explanation(self.opened.model.classified, self.place.scenario)
         return ExplanationView(explanation, self.place.concept, self.place.rival, live=True)
 
     @property
@@ -188,14 +188,14 @@ class ExploreState:
         model, selection = self.opened.model, self.opened.visitor.selections.get(self.opened.name)
         if selection is None or selection.concept not in (None, *model.concepts):
             return np.empty(0, np.int64)
-        return select(model.classifier, selection)
+        return select(model.classified, selection)
 
     def _change(self, scenario: Scenario) -> None:
         self._move(replace(self.place, scenario=scenario))
 
     def _move(self, place: ViewAddress) -> None:
         place = place.within(self.opened)
-        Explanation(self.opened.model.classifier, place.scenario)  # refuses before it can stick
+        Explanation(self.opened.model.classified, place.scenario)  # refuses before it can stick
         self.place, self.query = place, ""
 
 

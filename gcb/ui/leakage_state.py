@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from gcb.experiments.leakage import SEEDS, kept_leakage
 from gcb.experiments.leakage_curves import Leakage
 from gcb.ui import background
 from gcb.ui.open_model import OpenModel
@@ -32,7 +31,7 @@ class LeakageState:
     @property
     def recipes(self) -> tuple[str, str]:
         """The model's own recipe, and the other."""
-        is_paper = self.opened.model.classifier.bottleneck.recipe.name == "paper"
+        is_paper = self.opened.model.bottleneck.recipe.name == "paper"
         return ("paper", "default") if is_paper else ("default", "paper")
 
     def shown(self) -> list[ShownCurves]:
@@ -49,18 +48,18 @@ class LeakageState:
 
     def _of(self, recipe: str) -> ShownCurves:
         model = self.opened.saved  # curves are test scores, which must not steer editing
-        key = (model.classifier.fingerprint, recipe)
+        key = (model.classified.fingerprint, recipe)
         job = background.find(key)
-        if (curves := kept_leakage(*key).read()) is not None:
+        if (curves := model.results.leakage(*key).read()) is not None:
             return ShownCurves(curves, stale=self.opened.is_draft)
         if job is None and not self.asked:
             for edit in reversed(model.history):
-                if (curves := kept_leakage(edit.parent, recipe).read()) is not None:
+                if (curves := model.results.leakage(edit.parent, recipe).read()) is not None:
                     return ShownCurves(curves, stale=True)
         if self.asked or len(model.graph) < background.LARGE_GRAPH:
             job = background.start(key, lambda: model.growing_leakage(recipe))
         return ShownCurves(
-            (job and job.latest) or Leakage(recipe, len(model.concepts), SEEDS),
+            (job and job.latest) or Leakage.empty(recipe, len(model.concepts)),
             job,
             self.opened.is_draft,
         )

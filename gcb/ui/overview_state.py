@@ -5,7 +5,7 @@ from typing import Self
 
 import streamlit as st
 
-from gcb.experiments.black_boxes import BlackBoxScore, kept_black_boxes
+from gcb.experiments.known import BlackBoxScore
 from gcb.explain.overview import PARTS, Selection, select
 from gcb.graph.graph import Part, Rows
 from gcb.ui import background
@@ -45,18 +45,18 @@ class OverviewState:
 
     @property
     def rows(self) -> Rows:
-        return select(self.opened.model.classifier, self.selection)
+        return select(self.opened.model.classified, self.selection)
 
     @property
     def shown_parts(self) -> list[Part]:
         """Test scores must not steer editing."""
-        scores = self.opened.model.classifier.scores
+        scores = self.opened.model.classified.scores
         return [part for part in scores if part != Part.TEST or not self.opened.is_draft]
 
     def black_boxes(self) -> tuple[list[BlackBoxScore], background.Job | None]:
         model = self.opened.model
-        key = (model.classifier.placed.fingerprint, "black boxes")
-        job, scores = background.find(key), kept_black_boxes(model.classifier.placed).read()
+        key = (model.classified.embedded.fingerprint, "black boxes")
+        job, scores = background.find(key), model.results.black_boxes(model.classified).read()
         if scores is not None or not model.scores:
             return scores or [], None
         if self.asked_to_compare or len(model.graph) < background.LARGE_GRAPH:
@@ -103,7 +103,7 @@ class OverviewState:
         background.forget_failures()
 
     def _select(self, selection: Selection) -> None:
-        select(self.opened.model.classifier, selection)  # refuses unknown names before they stick
+        select(self.opened.model.classified, selection)  # refuses unknown names before they stick
         self.selection, self.start = selection, 0
 
 

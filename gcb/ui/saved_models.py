@@ -15,7 +15,7 @@ from gcb.atomic import replacing
 from gcb.errors import ModelError
 from gcb.folders import home_folder
 from gcb.model import Model, load
-from gcb.storage import require_free
+from gcb.storage.file import require_free
 from gcb.ui import settings
 
 DEMO = "demo"
@@ -53,7 +53,7 @@ def _warm(model: Model) -> None:
     _ = model.cases
     for module in ("networkx", "wordcloud", "scipy.optimize"):
         import_module(module)
-    _ = model.classifier.placed.search
+    _ = model.classified.embedded.search
 
 
 def free_path(name: str) -> Path:

@@ -35,9 +35,9 @@ class _Reporter:
 
 def _train(request: TrainingRequest) -> None:
     with progress.stage("Reading the graph"):
+        from gcb.api import train
         from gcb.concepts.llm import LLMSource
         from gcb.model import load
-        from gcb.training import train
 
         graph = request.graph.read()
     source = None

@@ -10,6 +10,8 @@ from gcb.views.palette import HUES
 _GRID, _GREY = "rgba(130,130,140,0.18)", "#858585"
 CURVES: dict[Series, tuple[str, str, str]] = {
     "gcb": ("real concepts (GCB)", HUES[0], "circle"),
+    "words": ("random words", HUES[1], "diamond"),
+    "phrases": ("random phrases", HUES[3], "triangle-up"),
     "unrelated": ("unrelated phrases", HUES[1], "diamond"),
     "numbers": ("random numbers (GCB-RC)", HUES[3], "square"),
 }

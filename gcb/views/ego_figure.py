@@ -49,13 +49,13 @@ def _layout(hops: tuple[int, ...], edges: tuple[tuple[int, int], ...]) -> NDArra
 
 
 def predicted_classes(explanation: Explanation, shown: Neighbourhood) -> list[int]:
-    stored: list[int] = explanation.classifier.predictions.classes[shown.rows[1:]].tolist()
+    stored: list[int] = explanation.classified.predictions.classes[shown.rows[1:]].tolist()
     return [explanation.ranking[0], *stored]
 
 
 def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
     """Coloured by predicted class; sized by share of the selected concept, or else by influence."""
-    graph, classes = explanation.classifier.graph, explanation.classifier.classes
+    graph, classes = explanation.classified.graph, explanation.classified.classes
     points = _layout(tuple(shown.hops), shown.edges)
     predicted = predicted_classes(explanation, shown)
     marks = [class_mark(index) for index in predicted]

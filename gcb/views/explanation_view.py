@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from gcb.bottleneck.classifier import Classifier
+from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.explain.explanation import Explanation
 from gcb.explain.neighbourhood import Neighbourhood, neighbourhood
-from gcb.explain.profiles import Profile, profiles
+from gcb.explain.profiles import Profile, concept_profiles
 from gcb.explain.scenario import Scenario
 from gcb.explain.sentences import Sentence
 from gcb.graph.egonet import NEW_NODE
@@ -49,8 +49,8 @@ class SourceRow:
 
 
 @kept_on_first_argument
-def _measured(classifier: Classifier, scenario: Scenario) -> Explanation:
-    return Explanation(classifier, scenario)
+def _measured(classified: ClassifiedGraph, scenario: Scenario) -> Explanation:
+    return Explanation(classified, scenario)
 
 
 @kept_on_first_argument
@@ -60,7 +60,7 @@ def _neighbourhood(measured: Explanation, concept: str | None) -> Neighbourhood:
 
 @kept_on_first_argument
 def _sources(measured: Explanation, concept: str) -> list[SourceRow]:
-    graph, rows = measured.classifier.graph, []
+    graph, rows = measured.classified.graph, []
     for node, share in measured.sources(concept, _SOURCES_SHOWN):
         is_self = node == measured.node
         title, *sentences = _sentences(measured, concept, node)
@@ -73,14 +73,14 @@ def _sources(measured: Explanation, concept: str) -> list[SourceRow]:
 
 def _sentences(explanation: Explanation, concept: str | None, node: str) -> list[Sentence]:
     # Browsing never downloads: without the encoder, nothing is highlighted.
-    if concept is not None and explanation.classifier.placed.text_encoder.is_here:
+    if concept is not None and explanation.classified.bottleneck.text_encoder.is_here:
         return explanation.sentences(concept, node)
     row = (
-        explanation.reading.row
+        explanation.focus.row
         if node == explanation.node
-        else explanation.classifier.graph.row(node)
+        else explanation.classified.graph.row(node)
     )
-    title, text = explanation.title_and_text(row)
+    title, text = explanation.focus.title_and_text(row)
     return [Sentence(title), Sentence("" if text == title else text)]
 
 
@@ -92,17 +92,17 @@ class ExplanationView:
     live: bool = False  # whether its controls reach a server
 
     @property
-    def classifier(self) -> Classifier:
-        return self.explanation.classifier
+    def classified(self) -> ClassifiedGraph:
+        return self.explanation.classified
 
     @cached_property
     def measured(self) -> Explanation:
         """Before switches and sliders. It orders the list, so rows stay put under the pointer."""
-        return _measured(self.classifier, self.explanation.scenario.as_measured())
+        return _measured(self.classified, self.explanation.scenario.as_measured())
 
     @property
     def role(self) -> str:
-        row, split = self.explanation.reading.row, self.classifier.graph.split
+        row, split = self.explanation.focus.row, self.classified.graph.split
         return "" if row == NEW_NODE or split is None else _PART_WORDS[Part(split[row])]
 
     @property
@@ -111,16 +111,11 @@ class ExplanationView:
 
     @property
     def ignores_neighbours(self) -> bool:
-        return float(getattr(self.classifier.bottleneck.space.encoder, "own_weight", 0)) == 1
+        return self.classified.bottleneck.own_weight == 1
 
     @property
     def encoder_titles(self) -> tuple[str, str]:
-        space = self.classifier.bottleneck.space
-        text_only = space.text_only_encoder
-        if text_only is not None:
-            return f"{space.encoder.title} encoder", f"{text_only.title} encoder"
-        alone = "its per-node network" if self.explanation.reading.is_exact else "without edges"
-        return f"{space.encoder.title} encoder", f"same encoder, {alone}"
+        return self.classified.bottleneck.encoder_titles
 
     @cached_property
     def neighbourhood(self) -> Neighbourhood:
@@ -136,15 +131,15 @@ class ExplanationView:
 
     @property
     def clouds(self) -> tuple[list[Word], list[Word]]:
-        own = self.measured.text_only_activations
-        return cloud_pair(self.classifier.concepts, self.measured.measured.tolist(), own.tolist())
+        own = self.measured.trace.text_only
+        return cloud_pair(self.classified.concepts, self.measured.measured.tolist(), own.tolist())
 
     @property
     def classes_shown(self) -> list[str]:
         """The likeliest classes, in their order before the interventions."""
         now, before = self.explanation, self.explanation.before or self.explanation
         shown = list(dict.fromkeys([*now.ranking[:2], *before.ranking]))[:_CLASSES_SHOWN]
-        return [self.classifier.classes[at] for at in sorted(shown, key=before.ranking.index)]
+        return [self.classified.classes[at] for at in sorted(shown, key=before.ranking.index)]
 
     @cached_property
     def why_not(self) -> tuple[str, list[str] | None]:
@@ -159,13 +154,13 @@ class ExplanationView:
     @cached_property
     def groups(self) -> tuple[list[ConceptRow], list[ConceptRow], list[str]]:
         """Concepts for the class first predicted, those for other classes, and inactive names."""
-        now, classifier, winner = self.explanation, self.classifier, self.measured.ranking[0]
-        held = {classifier.concept_index(name) for name, _ in now.scenario.activations}
+        now, classified, winner = self.explanation, self.classified, self.measured.ranking[0]
+        held = {classified.concept_index(name) for name, _ in now.scenario.activations}
         pushes, pushes_now = (e.class_contributions.tolist() for e in (self.measured, now))
         measured, activations = self.measured.measured.tolist(), now.activations.tolist()
-        gates = classifier.bottleneck.gates.tolist()
+        gates = classified.gates.tolist()
         rows, inactive = [], []
-        for at, name in enumerate(classifier.concepts):
+        for at, name in enumerate(classified.concepts):
             touched = at in held or at in now.switched_off or name == self.concept
             if not measured[at] and not touched:
                 inactive.append(name)
@@ -198,8 +193,7 @@ class ExplanationView:
         return _sources(self.measured, concept)
 
     def profile(self, concept: str) -> Profile:
-        concepts = self.classifier.bottleneck.concepts
-        return profiles(self.classifier, concepts.take([self.classifier.concept_index(concept)]))[0]
+        return concept_profiles(self.classified)[self.classified.concept_index(concept)]
 
     def on_deciding_concept(self) -> "ExplanationView":
         deciding = self.explanation.verdict.deciding

@@ -28,12 +28,12 @@ def html_fragment(view: ExplanationView) -> str:
 
 
 def text_report(explanation: Explanation) -> str:
-    title, text = explanation.title_and_text(explanation.reading.row)
+    title, text = explanation.focus.title_and_text(explanation.focus.row)
     label = "" if explanation.label is None else f"  (labelled {explanation.label})"
     lines = [f"{explanation.node}: {(title or text)[:100]}{label}", str(explanation.verdict), ""]
     before = explanation.before
     for at in explanation.ranking[:_CLASSES_LISTED]:
-        name = explanation.classifier.classes[at]
+        name = explanation.classified.classes[at]
         was = f"  (was {percent(before.probabilities[name])})" if before else ""
         lines.append(f"{percent(explanation.probabilities[name]):>6}  {name}{was}")
 
@@ -42,8 +42,10 @@ def text_report(explanation: Explanation) -> str:
     width = max([7, *(len(concept.name) for concept in listed)])
     lines += ["", f"{'concept':<{width}}  activation  contribution  main sources"]
     for concept in listed:
-        sources = explanation.sources(concept.name, _SOURCES_LISTED)
-        origin = ", ".join(f"{node} {share:.0%}" for node, share in sources)
+        quotes = explanation.quotes(concept.name, _SOURCES_LISTED)
+        sources = [(f"“{quote}” in {node}", share) for node, quote, share in quotes]
+        sources = sources or [*explanation.sources(concept.name, _SOURCES_LISTED)]
+        origin = ", ".join(f"{where} {share:.0%}" for where, share in sources)
         numbers = f"{concept.activation:>10.3f}  {concept.contribution:>+12.2f}"
         lines.append(
             f"{concept.name:<{width}}  {numbers}  {'switched off' if concept.off else origin}"
@@ -52,13 +54,13 @@ def text_report(explanation: Explanation) -> str:
     rival, flip = explanation.runner_up, explanation.flip
     if flip:
         lines += ["", f"Switching off {', '.join(f'“{name}”' for name in flip)} gives {rival}."]
-    elif explanation.classifier.bottleneck.predictor.is_linear:
+    elif explanation.classified.predictor.is_linear:
         lines += ["", f"No set of concepts gives {rival} when switched off."]
     else:
         lines += ["", f"No set of concepts was found that gives {rival} when switched off."]
     if not explanation.is_exact:
         lines.append("Contributions and sources are leave-one-out effects, and do not add up.")
-    lines += explanation.classifier.bottleneck.notes
+    lines += explanation.classified.bottleneck.notes
     # Users' text must not reach a terminal as control codes.
     return "\n".join(
         "".join(c if c >= " " and not "\x7f" <= c <= "\x9f" else " " for c in line)

@@ -3,20 +3,20 @@
 import numpy as np
 import pytest
 import torch
+from gcb.bottleneck.calibration import calibrated
+from gcb.bottleneck.examples import Examples
+from gcb.bottleneck.linear import fit_linear
+from gcb.bottleneck.selection import select_greedily
+from gcb.bottleneck.space import ConceptSpace, Positions
+from gcb.bottleneck.teacher import teacher_targets
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from gcb.bottleneck.calibration import calibrated
-from gcb.bottleneck.examples import Examples
-from gcb.bottleneck.linear import fit_linear
 from gcb.bottleneck.predictor import Predictor
-from gcb.bottleneck.selection import select_greedily
-from gcb.bottleneck.space import ConceptSpace, Positions
-from gcb.bottleneck.teacher import teacher_targets
-from gcb.encoders.decoupled import DecoupledGCN
-from gcb.encoders.graph_encoder import Encoding
+from gcb.paper.encoders.decoupled import DecoupledGCN
+from gcb.paper.encoders.graph_encoder import Encoding
 
 
 def problem(seed, nodes=60, features=5, classes=3):

@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from gcb.bottleneck.associations import Associations
+from gcb.bottleneck.grounding import Grounding
 from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn.functional import normalize
 
 import gcb
 from gcb.bottleneck import associations, grounding
-from gcb.bottleneck.associations import Associations
-from gcb.bottleneck.grounding import Grounding
 from gcb.concepts.controls import number_tokens
 
 sizes = st.integers(1, 40)
@@ -61,7 +61,7 @@ def test_a_text_gains_what_the_neighbours_of_similar_texts_say():
 def test_an_off_topic_text_gains_nothing_and_is_still_flagged(cora, text_encoder):
     texts = ["Whisk the eggs, then fold in the flour.", "Evolving programs by subtree crossover."]
     features = text_encoder.embed(texts)
-    kept = (cora.classifier.placed.space.inputs(features) * features).sum(dim=1)
+    kept = (cora.classified.embedded.space.inputs(features) * features).sum(dim=1)
     assert kept[0] > 0.999
     assert kept[1] < 0.97
     assert [cora.explain(text=text).lacks_evidence for text in texts] == [True, False]
@@ -72,16 +72,16 @@ def test_no_label_reaches_an_activation(cora):
     relabelled = np.random.default_rng(0).permutation(graph.labels)
     # Without edges, labels have no say in the weight of a node's own text either.
     spaces = [
-        gcb.train(replace(graph, labels=labels, edges=graph.edges[:0])).classifier.placed
+        gcb.train(replace(graph, labels=labels, edges=graph.edges[:0])).classified.embedded
         for labels in (graph.labels, relabelled)
     ]
-    phrases = cora.classifier.bottleneck.concepts
+    phrases = cora.classified.bottleneck.concepts
     first, second = (s.positions.activations(s.space.directions(phrases)) for s in spaces)
     assert torch.equal(first, second)
 
 
 def test_a_concept_stays_nearer_to_its_own_phrase_than_to_any_other_concept(cora):
-    fitted = cora.classifier.bottleneck
+    fitted = cora.classified.bottleneck
     nearest = (fitted.directions @ fitted.concepts.vectors.T).argmax(dim=1)
     assert nearest.tolist() == list(range(len(fitted.concepts)))
 
@@ -91,7 +91,7 @@ def test_no_concept_is_present_in_most_nodes(cora):
 
 
 def test_phrases_are_present_where_texts_are_about_them(cora, text_encoder):
-    placed = cora.classifier.placed
+    placed = cora.classified.embedded
     numbers = placed.space.directions(number_tokens(text_encoder, 0))
     assert (placed.positions.activations(numbers) > 0).float().mean() < 0.001
     assert cora.preview("wedding cakes").profile.active == 0

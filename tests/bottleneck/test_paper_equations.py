@@ -4,16 +4,16 @@ from math import exp, log
 
 import pytest
 import torch
-
 from gcb.bottleneck.examples import Examples
-from gcb.bottleneck.gates import bottleneck_loss, learn_gates, rank_by_gates
-from gcb.bottleneck.mlp import fit_mlp, prediction_loss
+from gcb.bottleneck.space import ConceptSpace, Positions
+
 from gcb.bottleneck.predictor import Predictor
 from gcb.bottleneck.recipes import RECIPES
-from gcb.bottleneck.space import ConceptSpace, Positions
-from gcb.encoders.contrastive import pair_losses, set_to_set_loss
-from gcb.encoders.registry import frozen, new_encoder
 from gcb.graph.graph import adjacency_of, undirected
+from gcb.paper.encoders.contrastive import pair_losses, set_to_set_loss
+from gcb.paper.encoders.registry import frozen, new_encoder
+from gcb.paper.gates import bottleneck_loss, learn_gates, rank_by_gates
+from gcb.paper.mlp import fit_mlp, prediction_loss
 
 # Two instances with two views each. The first has the first two concepts, the second the third.
 VIEWS = torch.tensor([[[1, 0], [0.6, 0.8]], [[0, 1], [0.8, 0.6]]], dtype=torch.float64)

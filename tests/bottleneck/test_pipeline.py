@@ -3,18 +3,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from gcb.bottleneck.pipeline import fit_bottleneck, trainer_of
 
 import gcb
 from gcb.bottleneck import examples
 from gcb.bottleneck.metrics import macro_f1
-from gcb.bottleneck.pipeline import fit_bottleneck, trainer_of
 from gcb.bottleneck.recipes import RECIPES
 from gcb.concepts.sources import Listed
-from gcb.encoders import decoupled
-from gcb.encoders.registry import frozen
 from gcb.errors import ConceptError
 from gcb.graph.graph import Part, undirected
 from gcb.graph.splits import hold_out, ready_to_train, training_view
+from gcb.paper.encoders import decoupled
+from gcb.paper.encoders.registry import frozen
 from tests.samples import TOPICS, topic_graph
 
 
@@ -93,8 +93,8 @@ def test_the_model_is_accurate_with_weights_of_one_sign(fit, f1, split):
 @pytest.mark.parametrize("per_class", [6, 30])
 def test_every_class_has_a_concept_that_speaks_for_it(per_class, count):
     model = gcb.train(topic_graph(per_class=per_class), concepts=count)
-    classifier = model.classifier
-    weighted = zip(classifier.speaks_for, classifier.own_class_weights, strict=True)
+    classified = model.classified
+    weighted = zip(classified.speaks_for, classified.own_class_weights, strict=True)
     assert {label for label, weight in weighted if weight > 0} == {0, 1, 2}
 
 

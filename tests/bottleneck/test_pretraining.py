@@ -7,22 +7,22 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
+from gcb.bottleneck.pipeline import fit_bottleneck
 
 from gcb.bottleneck import pretrained
-from gcb.bottleneck.pipeline import fit_bottleneck
-from gcb.bottleneck.pretrain import annotate, pretrain
-from gcb.bottleneck.pretrained import ready_encoders, shipped_path
 from gcb.bottleneck.recipes import RECIPES
-from gcb.concepts.annotations import keyword_annotations, mined_annotations
 from gcb.concepts.phrases import Phrases
 from gcb.concepts.sources import Listed
-from gcb.encoders.contrastive import train_encoder
-from gcb.encoders.encoder_file import PretrainedEncoder, text_marks
-from gcb.encoders.registry import frozen, new_encoder
 from gcb.errors import ConceptError, EncoderError, GraphError
 from gcb.graph.graph import Part, undirected
 from gcb.graph.instances import Instance
 from gcb.graph.splits import ready_to_train, training_view
+from gcb.paper.annotations import keyword_annotations, mined_annotations
+from gcb.paper.encoders.contrastive import train_encoder
+from gcb.paper.encoders.encoder_file import PretrainedEncoder, text_marks
+from gcb.paper.encoders.registry import frozen, new_encoder
+from gcb.paper.pretrain import annotate, pretrain
+from gcb.paper.pretrained import ready_encoders, shipped_path
 from gcb.readers.reading import read_graph
 from gcb.text.encoder import MULTILINGUAL
 from tests.samples import TOPICS

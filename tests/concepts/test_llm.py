@@ -8,13 +8,13 @@ import pytest
 
 import gcb
 from gcb import progress
-from gcb.bottleneck.pretrain import pretrain
 from gcb.concepts.llm import LLMSource, prompts
 from gcb.concepts.llm import server as llm_server
 from gcb.errors import ConceptError, EncoderError
 from gcb.graph.graph import Part, undirected
 from gcb.graph.instances import sample_instance
 from gcb.graph.splits import ready_to_train, training_view
+from gcb.paper.pretrain import pretrain
 from tests.concepts.fake_llm import KEY, completion, failure, fake_llm, one_in, prompt_of, sensible
 from tests.samples import TOPICS
 

@@ -1,8 +1,8 @@
 import torch
 
-from gcb.concepts.filters import admissible, distinct, without_class_words
 from gcb.concepts.phrases import Phrases
-from gcb.concepts.scores import best_first, class_means, discriminative_scores, soft_class_means
+from gcb.paper.filters import admissible, distinct, without_class_words
+from gcb.paper.scores import best_first, class_means, discriminative_scores, soft_class_means
 
 ACTIVATIONS = torch.tensor([
     [0.9, 0.6, 0.0, 0.5],

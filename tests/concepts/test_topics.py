@@ -1,7 +1,7 @@
 import pytest
+from gcb.concepts.topics import topics_first
 
 from gcb.concepts.phrases import Phrases
-from gcb.concepts.topics import topics_first
 from gcb.readers.reading import read_graph
 from gcb.text.mining import mine
 from tests import languages

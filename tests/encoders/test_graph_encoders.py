@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from gcb.encoders import message_passing
-from gcb.encoders.registry import frozen, new_encoder, restore_encoder
 from gcb.errors import EncoderError
 from gcb.graph.egonet import ego_net
 from gcb.graph.graph import adjacency_of, undirected
+from gcb.paper.encoders import message_passing
+from gcb.paper.encoders.registry import frozen, new_encoder, restore_encoder
 
 KINDS = ["decoupled", "gcn", "gat", "gt", "mlp"]
 WIDTH = 96

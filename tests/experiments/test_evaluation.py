@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from gcb.bottleneck.pipeline import fit_bottleneck
 
 from gcb import progress
 from gcb.bottleneck.metrics import macro_f1
-from gcb.bottleneck.pipeline import fit_bottleneck
 from gcb.bottleneck.recipes import RECIPES
 from gcb.concepts.sources import Listed
 from gcb.errors import GCBError

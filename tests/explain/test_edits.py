@@ -51,9 +51,9 @@ def test_a_concept_is_always_the_phrase_it_embeds(model, text_encoder):
     edited = model
     for edit in EDITS:
         edited = edit(edited)
-    concepts = edited.classifier.bottleneck.concepts
+    concepts = edited.classified.bottleneck.concepts
     assert torch.equal(concepts.vectors, text_encoder.embed_typed(concepts.names).float())
-    assert edited.classifier.placed is model.classifier.placed
+    assert edited.classified.embedded is model.classified.embedded
 
 
 def test_raising_k_keeps_earlier_edits(model):

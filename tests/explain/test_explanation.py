@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from gcb.explain.reading import two_hop_weights
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gcb import GCBError
+from gcb.api import train
 from gcb.explain.neighbourhood import MOST_SHOWN, neighbourhood
-from gcb.explain.reading import two_hop_weights
 from gcb.explain.sentences import split_sentences
 from gcb.graph.graph import undirected
-from gcb.training import train
 
 rows = st.integers(0, 89)
 
@@ -47,7 +47,7 @@ def test_a_switch_moves_the_logit_by_the_contribution(either, row, rank):
 @given(rows, st.sampled_from([{}, {"without": ["n3", "n4"]}, {"text": "Soup under the stars"}]))
 def test_sources_add_up_to_the_cosine(model, row, change):
     explanation = model.explain(f"n{row if row not in (3, 4) else 0}", **change)
-    vectors = model.classifier.bottleneck.concepts.vectors
+    vectors = model.bottleneck.concepts.vectors
     cosines = (explanation.reading.position.vectors @ vectors.T)[0]
     assert torch.allclose(explanation.reading.parts(vectors)[1].sum(dim=0), cosines, atol=1e-5)
     for concept, listed in zip(

@@ -47,7 +47,7 @@ def test_keyword_alignment_is_average_precision_with_ties(seed):
 
 
 def test_measure_respects_gates_and_does_not_depend_on_blocks(model, monkeypatch):
-    fitted, positions = model.classifier.bottleneck, model.classifier.placed.positions
+    fitted, positions = model.bottleneck, model.classified.embedded.positions
     whole = measures.measure(fitted, positions)
     assert min(whole.sufficiency, whole.supported) > 0.9
     shut = measures.measure(replace(fitted, gates=0 * fitted.gates), positions)

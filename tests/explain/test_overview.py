@@ -33,21 +33,21 @@ def test_scores_confusions_and_coverage_agree_with_the_table(demo_model):
     assert abs(found.f1 - 100 * f1_score(*pair, average="macro")) < 1e-9
     assert abs(found.balanced_accuracy - 100 * balanced_accuracy_score(*pair)) < 1e-9
     assert found.f1_interval[0] < found.f1 < found.f1_interval[1]
-    counts = overview.confusion_matrix(demo_model.classifier)
+    counts = overview.confusion_matrix(demo_model.classified)
     for (label, predicted), count in table.groupby(["label", "prediction"]).size().items():
         assert counts[classes.index(label), classes.index(predicted)] == count
-    for point in overview.coverage_curve(demo_model.classifier):
+    for point in overview.coverage_curve(demo_model.classified):
         kept = table["confidence"] >= point.threshold
         assert (point.coverage, point.accuracy) == (kept.mean(), right[kept].mean())
     assert abs(table["confidence"].mean() - right.mean()) < 0.05
 
 
 def test_a_confusion_is_traced_to_the_concepts_that_push_it(demo_model):
-    classifier = demo_model.classifier
-    counts = overview.confusion_matrix(classifier)
-    label, prediction, _ = overview.commonest_confusions(classifier, counts)[0]
+    classified = demo_model.classified
+    counts = overview.confusion_matrix(classified)
+    label, prediction, _ = overview.commonest_confusions(classified, counts)[0]
     selection = gcb.Selection(label=label, prediction=prediction)
-    concept, push = overview.confusing_concepts(classifier, selection)[0]
+    concept, push = overview.confusing_concepts(classified, selection)[0]
 
     def lead(node, off):
         logits = demo_model.explain(node, off=off).logits
@@ -58,7 +58,7 @@ def test_a_confusion_is_traced_to_the_concepts_that_push_it(demo_model):
 
 
 def test_few_nodes_give_no_certainty(model):
-    assert overview.trusted_point(overview.coverage_curve(model.classifier)) is None
+    assert overview.trusted_point(overview.coverage_curve(model.classified)) is None
     assert score([0], [1]).accuracy_interval == score([0], [0]).accuracy_interval == (0, 100)
 
 

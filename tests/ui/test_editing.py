@@ -66,7 +66,7 @@ def test_add_a_concept_see_what_it_fixed_undo_redo_and_save(
 
 
 def test_gates_rewording_removal_candidates_and_k(server, open_page, model):
-    first = model.concepts[model.classifier.concepts_by_class[0]]
+    first = model.concepts[model.classified.concepts_by_class[0]]
     page = open_page(f"{server}/concepts?model=topics")
     last_edit = page.locator(".said strong")
     page.get_by_label(f"Gate of {first}").fill("0.7")

@@ -2,7 +2,7 @@
 
 import re
 
-from gcb.concepts.filters import MAX_TOKENS
+from gcb.concepts.concept import MAX_NAME_WORDS
 from gcb.concepts.sources import LIST_MARKER
 
 _THOUGHTS = re.compile(r"<think>.*?(</think>|\Z)", re.DOTALL)
@@ -26,7 +26,7 @@ def concepts_in(answer: str, *, cut_off: bool = False) -> list[str]:
     for item in items:
         phrase = " ".join(_GLOSS.split(item.replace("**", ""))[0].split()).strip(_DECORATION)
         worded = any(map(str.isalpha, phrase)) and phrase.isprintable()
-        if worded and len(phrase.split()) <= MAX_TOKENS and len(phrase) <= 100:
+        if worded and len(phrase.split()) <= MAX_NAME_WORDS and len(phrase) <= 100:
             phrases.setdefault(phrase.casefold(), phrase)
     return list(phrases.values())
 

@@ -5,9 +5,8 @@ import re
 from collections.abc import Sequence
 from xml.sax.saxutils import escape
 
-from gcb.concepts.annotations import CONCEPTS_PER_INSTANCE
 from gcb.graph.graph import Graph
-from gcb.graph.instances import Instance
+from gcb.graph.instances import CONCEPTS_PER_INSTANCE, Instance
 
 CONCEPTS_PER_CLASS = 20
 _CENTRE_CHARACTERS = 1200

@@ -6,13 +6,12 @@ from dataclasses import KW_ONLY, dataclass, field
 import numpy as np
 
 from gcb import progress
-from gcb.concepts.annotations import CONCEPTS_PER_INSTANCE
 from gcb.concepts.llm import prompts
 from gcb.concepts.llm.answers import concepts_in
 from gcb.concepts.llm.chat import Chat, Estimate
 from gcb.errors import ConceptError
 from gcb.graph.graph import Graph, Part
-from gcb.graph.instances import Instance, sample_instance
+from gcb.graph.instances import CONCEPTS_PER_INSTANCE, Instance, sample_instance
 from gcb.graph.splits import split_for_training, training_view
 
 

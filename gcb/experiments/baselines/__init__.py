@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 from gcb.experiments.protocols import ExperimentError
 
 if TYPE_CHECKING:
-    from torch import Tensor
-
+    from gcb.arrays import Halves
     from gcb.experiments.baselines.network import Network
     from gcb.experiments.baselines.training import FittedBaseline
     from gcb.graph.graph import Graph
@@ -37,7 +36,7 @@ def network_named(name: str) -> "type[Network[Any]]":
 def fit_baseline(
     name: "str | type[Network[Any]]",
     graph: "Graph",
-    features: "Tensor",
+    features: "Halves",
     seed: int,
     *,
     balanced: bool = True,

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from gcb import progress
+from gcb.arrays import Halves
 from gcb.errors import GraphError
 from gcb.experiments.baselines.inputs import Inputs, Scaling
 from gcb.experiments.baselines.network import Network, Targets
@@ -32,24 +32,33 @@ class FittedBaseline:
     device: torch.device
     seed: int
 
-    def inputs(self, graph: Graph, features: Tensor) -> Inputs:
-        return Inputs(graph, features, self.scaling, self.device, np.random.default_rng(self.seed))
+    def inputs(self, graph: Graph, features: Halves) -> Inputs:
+        return Inputs(
+            graph,
+            torch.from_numpy(features),
+            self.scaling,
+            self.device,
+            np.random.default_rng(self.seed),
+        )
 
-    def predict(self, graph: Graph, features: Tensor) -> Rows:
+    def predict(self, graph: Graph, features: Halves) -> Rows:
         """For each row, an index into the classes of the graph that was trained on."""
         with torch.no_grad():
             return self.network.classify(self.inputs(graph, features)).cpu().numpy()
 
 
 def train(
-    build: type[Network[Any]], graph: Graph, features: Tensor, seed: int, *, balanced: bool
+    build: type[Network[Any]], graph: Graph, features: Halves, seed: int, *, balanced: bool
 ) -> FittedBaseline:
     """Adam, keeping the weights with the lowest validation loss, balanced as the training loss."""
-    view, features = training_view(graph), features[torch.from_numpy(visible_rows(graph))]
+    view, features = training_view(graph), features[visible_rows(graph)]
     rows = view.labelled_rows(Part.TRAIN)
     if not len(rows):
         raise GraphError(f"{graph.name} has no labelled training nodes; split it first.")
-    scaling, device = Scaling.of(features[:: -(-len(view) // _MOST_FOR_SCALING)]), best_device()
+    scaling, device = (
+        Scaling.of(torch.from_numpy(features[:: -(-len(view) // _MOST_FOR_SCALING)])),
+        best_device(),
+    )
     with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
         torch.manual_seed(seed)
         network = build(features.shape[1], len(view.classes)).to(device)

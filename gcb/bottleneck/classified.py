@@ -1,0 +1,157 @@
+"""A bottleneck's findings in one graph: what explanations, edits and pages work with."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from gcb.arrays import Floats, blocks, class_means, largest_first, softmax
+from gcb.bottleneck.embedded import EmbeddedGraph
+from gcb.bottleneck.interface import Bottleneck, Presence
+from gcb.bottleneck.metrics import Score, score
+from gcb.bottleneck.predictor import Predictor
+from gcb.graph.graph import Graph, Part, Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """The likeliest class of each node, and its probability."""
+
+    classes: Rows
+    confidence: Floats
+
+    @cached_property
+    def most_confident_first(self) -> Rows:
+        return largest_first(self.confidence)
+
+
+@dataclass(frozen=True, eq=False)
+class ClassifiedGraph:
+    """Everything else here is derived from the two fields, and kept once it is asked for."""
+
+    bottleneck: Bottleneck
+    presence: Presence
+
+    @classmethod
+    def of(cls, bottleneck: Bottleneck, embedded: EmbeddedGraph) -> Self:
+        """Apply a model to texts and links."""
+        return cls(bottleneck, bottleneck.presence(embedded))
+
+    def with_bottleneck(self, edited: Bottleneck) -> Self:
+        """The same graph under an edit of the model."""
+        return type(self)(edited, edited.presence(self.embedded, self.presence))
+
+    def with_graph(self, embedded: EmbeddedGraph) -> Self:
+        """Another graph under the same model."""
+        return type(self)(self.bottleneck, self.bottleneck.presence(embedded, self.presence))
+
+    @property
+    def embedded(self) -> EmbeddedGraph:
+        return self.presence.embedded
+
+    @property
+    def graph(self) -> Graph:
+        return self.embedded.graph
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.bottleneck.classes
+
+    @property
+    def concepts(self) -> tuple[str, ...]:
+        """Their names."""
+        return self.bottleneck.names
+
+    @property
+    def gates(self) -> Floats:
+        return self.bottleneck.gates
+
+    @property
+    def predictor(self) -> Predictor:
+        return self.bottleneck.predictor
+
+    def concept_index(self, name: str) -> int:
+        return self.bottleneck.concept_index(name)
+
+    def class_index(self, name: str) -> int:
+        return self.bottleneck.class_index(name)
+
+    @cached_property
+    def predictions(self) -> Predictions:
+        """Of every node."""
+        return self._predict(self.presence.all_activations())
+
+    @cached_property
+    def predictions_alone(self) -> Predictions:
+        """Of every node, as if it had no neighbours."""
+        parts = (np.arange(block.start, block.stop) for block in blocks(len(self.graph)))
+        return self._predict(((rows, self.presence.alone(rows)) for rows in parts), alone=True)
+
+    def predict(self, rows: Rows) -> Predictions:
+        """Of some nodes, without the work for all the others."""
+        parts = (rows[block] for block in blocks(len(rows)))
+        return self._predict((part, self.presence.activations(part)) for part in parts)
+
+    @cached_property
+    def sample_activations(self) -> Floats:
+        """(open rows, concepts), before gates."""
+        return self.presence.activations(self.embedded.open_rows)
+
+    @cached_property
+    def class_weights(self) -> Floats:
+        """(concepts, classes): the weights, or an MLP's average slope, before gates."""
+        if self.predictor.is_linear:
+            return self.predictor.layers[0][0]
+        return self.predictor.mean_slopes(self.sample_activations)
+
+    @cached_property
+    def speaks_for(self) -> list[int]:
+        """For each concept, the class to whose own training nodes it contributes most."""
+        usual = self.class_means(self.sample_activations).T.clip(min=1e-6)
+        favoured: list[int] = (self.class_weights * usual).argmax(axis=1).tolist()
+        return favoured
+
+    @cached_property
+    def own_class_weights(self) -> list[float]:
+        """Each concept's weight for the class that it speaks for."""
+        return [float(self.class_weights[pair]) for pair in enumerate(self.speaks_for)]
+
+    def class_means(self, activations: Floats) -> Floats:
+        """From (open rows, columns) to (classes, columns): the mean over training nodes."""
+        graph, rows = self.graph, self.embedded.open_rows
+        train = np.isin(rows, graph.labelled_rows(Part.TRAIN))
+        return class_means(activations[train], graph.labels[rows][train], len(self.classes))
+
+    @cached_property
+    def concepts_by_class(self) -> list[int]:
+        """Positions of the concepts, grouped by the class they speak for, the heaviest first."""
+        weights = self.own_class_weights
+        return sorted(range(len(weights)), key=lambda at: (self.speaks_for[at], -weights[at]))
+
+    @cached_property
+    def scores(self) -> dict[Part, Score]:
+        """Of the held-out parts that have nodes to score."""
+        held_out = {part: self.graph.scored_rows(part) for part in (Part.VALIDATION, Part.TEST)}
+        return {
+            part: score(self.graph.labels[rows], self.predictions.classes[rows])
+            for part, rows in held_out.items()
+            if len(rows)
+        }
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Identifies everything that decides a prediction."""
+        identity = f"{self.embedded.fingerprint} {self.bottleneck.fingerprint}"
+        return hashlib.sha256(identity.encode()).hexdigest()[:20]
+
+    def _predict(self, parts: Iterable[tuple[Rows, Floats]], *, alone: bool = False) -> Predictions:
+        classes, confidence = [np.empty(0, np.int64)], [np.empty(0, np.float32)]
+        for rows, activations in parts:
+            is_guess = self.presence.lacks_evidence(rows, activations, alone=alone)
+            logits = self.bottleneck.logits(activations, is_guess)
+            classes.append(logits.argmax(axis=1))
+            confidence.append(softmax(logits).max(axis=1))
+        return Predictions(np.concatenate(classes), np.concatenate(confidence))

@@ -1,0 +1,64 @@
+"""How a model came to be, and what each edit fixed and broke."""
+
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.metrics import macro_f1
+from gcb.graph.graph import Part, Rows
+
+MINED = "mined from the texts"
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A line of a model's history. Scores are validation macro-F1, or None without such nodes."""
+
+    action: str
+    before: float | None
+    after: float | None
+    fixed: int
+    broken: int
+    parent: str  # the fingerprint of the model that was edited
+    note: str = ""
+    # The Model method that made it, then its arguments. Empty in files of formats 1 and 2.
+    call: tuple[JsonValue, ...] = ()
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Where the concepts came from, and the edits since."""
+
+    concept_source: str = MINED
+    history: tuple[Edit, ...] = ()
+
+
+def validation_f1(model: ClassifiedGraph) -> float | None:
+    """Macro-F1 in percent, or None without validation nodes."""
+    rows = model.graph.scored_rows(Part.VALIDATION)
+    return (
+        macro_f1(model.graph.labels[rows], model.predictions.classes[rows]) if len(rows) else None
+    )
+
+
+def fixed_and_broken(before: ClassifiedGraph, after: ClassifiedGraph) -> tuple[Rows, Rows]:
+    """The validation rows that became right, and those that became wrong."""
+    rows = after.graph.scored_rows(Part.VALIDATION)
+    was, now = (
+        each.predictions.classes[rows] == each.graph.labels[rows] for each in (before, after)
+    )
+    return rows[now & ~was], rows[was & ~now]
+
+
+def record(
+    action: str,
+    before: ClassifiedGraph,
+    after: ClassifiedGraph,
+    note: str,
+    call: tuple[JsonValue, ...],
+) -> Edit:
+    """The history's line for an edit."""
+    fixed, broken = fixed_and_broken(before, after)
+    scores = validation_f1(before), validation_f1(after)
+    return Edit(action, *scores, len(fixed), len(broken), before.fingerprint, note, call)

@@ -1,0 +1,90 @@
+"""Spreading values over two hops of a graph, as two GCN layers do."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, eye_array
+
+from gcb.arrays import BLOCK, Floats, blocks
+from gcb.graph.egonet import neighbours
+from gcb.graph.graph import Rows
+
+_COLUMNS = 96
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """A graph's edges as the model reads them. P is D^-½ (A + I) D^-½; D counts the self-loop."""
+
+    adjacency: csr_array  # (nodes, nodes), symmetric
+    degrees: Rows  # (nodes,) in the whole graph, of which `adjacency` may be an ego-net
+
+    @classmethod
+    def none(cls, nodes: int) -> "Links":
+        """Of nodes that stand alone."""
+        return cls(csr_array((nodes, nodes), dtype=np.float32), np.zeros(nodes, np.int64))
+
+    @cached_property
+    def step(self) -> csr_array:
+        """P."""
+        scale = ((self.degrees + 1.0) ** -0.5).astype(np.float32)
+        looped = csr_array(self.adjacency + eye_array(len(scale), dtype=np.float32, format="csr"))
+        looped.data *= np.repeat(scale, np.diff(looped.indptr)) * scale[looped.indices]
+        return looped
+
+    @cached_property
+    def _totals(self) -> Floats:
+        totals: Floats = self.step @ self.step.sum(axis=1)
+        return totals
+
+    def mean(self, values: csr_array | NDArray[np.floating], rows: Rows) -> Floats:
+        """P²v / P²1 at `rows`: the mean of (nodes, columns) values within two hops of each."""
+        second = self.step[rows]
+        reached, places = np.unique(second.indices, return_inverse=True)
+        second = csr_array((second.data, places, second.indptr), shape=(len(rows), len(reached)))
+        first = self.step[reached]
+        sums = np.empty((len(rows), values.shape[1]), np.float32)
+        width = values.shape[1] if len(reached) <= BLOCK else _COLUMNS
+        for start in range(0, values.shape[1], max(width, 1)):  # a large first hop is never whole
+            part = values if width == values.shape[1] else values[:, start : start + width]
+            sums[:, start : start + width] = second @ _dense(first @ part.astype(np.float32))
+        sums /= self._totals[rows, None]
+        return sums
+
+    def means(self, values: csr_array) -> Iterator[tuple[slice, Floats]]:
+        """`mean` of every node, a block at a time."""
+        first = np.empty(values.shape, np.float32)
+        for block in blocks(len(first)):
+            first[block] = (self.step[block] @ values).toarray()
+        for block in blocks(len(first)):
+            yield block, self.step[block] @ first / self._totals[block, None]
+
+    def mean_transposed(self, values: Floats) -> Floats:
+        """Sends (nodes, columns) gradients back through `mean`."""
+        sent: Floats = self.step @ (self.step @ (values / self._totals[:, None]))
+        return sent
+
+    def among(self, rows: Rows) -> "Links":
+        """Of the graph that has only these nodes, in this order."""
+        adjacency = self.adjacency[rows][:, rows]
+        return Links(adjacency, np.diff(adjacency.indptr).astype(np.int64))
+
+    def reach(self, row: int) -> tuple[Rows, Floats]:
+        """The nodes within two hops of `row`, itself first, and their entries in its row of P²."""
+        first = np.append(row, neighbours(self.adjacency, row))
+        through = 1 / (self.degrees[first] + 1)
+        sums = self.adjacency[first].T @ through
+        sums[first] += through  # the self-loops
+        reached = np.flatnonzero(sums > 0)
+        weights = sums[reached] / np.sqrt((self.degrees[reached] + 1.0) * (self.degrees[row] + 1.0))
+        swap = [0, int(np.searchsorted(reached, row))]
+        reached[swap], weights[swap] = reached[swap[::-1]], weights[swap[::-1]]
+        return reached.astype(np.int64), weights.astype(np.float32)
+
+
+def _dense(values: csr_array | Floats) -> Floats:
+    dense: Floats = values if isinstance(values, np.ndarray) else values.toarray()
+    return dense

@@ -1,1 +1,0 @@
-"""The text encoder and its cache, graph encoders and their pretraining."""

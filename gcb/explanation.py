@@ -1,0 +1,40 @@
+"""The public Explanation: the engine's, able to draw itself."""
+
+from typing import TYPE_CHECKING
+
+from gcb.explain import explanation
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+    from gcb.views.explanation_view import ExplanationView
+
+
+class Explanation(explanation.Explanation):
+    def to_html(self, concept: str | None = None) -> str:
+        """A self-contained page. `concept` sizes its ego-net and highlights its sentences."""
+        from gcb.views.report import html_report
+
+        return html_report(self._view(concept))
+
+    def ego_net(self, concept: str | None = None) -> "Figure":
+        from plotly.graph_objects import Figure
+
+        return Figure(self._view(concept).figure)
+
+    def __str__(self) -> str:
+        from gcb.views.report import text_report
+
+        return text_report(self)
+
+    def _repr_html_(self) -> str:
+        from gcb.views.report import html_fragment
+
+        return html_fragment(self._view(None))
+
+    def _view(self, concept: str | None) -> "ExplanationView":
+        from gcb.views.explanation_view import ExplanationView
+
+        classified = self.classified
+        name = None if concept is None else classified.concepts[classified.concept_index(concept)]
+        return ExplanationView(self, name)

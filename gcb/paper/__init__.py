@@ -1,0 +1,1 @@
+"""The paper's recipe: pretrained graph encoders, gates and an MLP. It runs on torch."""

@@ -1,0 +1,1 @@
+"""Graph encoders, their pretraining and their files."""

@@ -1,0 +1,207 @@
+"""A classified graph taken apart into what the file holds, and put together again."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import TypeAdapter
+
+from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.embedded import EmbeddedGraph
+from gcb.bottleneck.history import Provenance
+from gcb.bottleneck.predictor import Predictor
+from gcb.bottleneck.quoted import QuotedBottleneck, QuotedPresence, phrases_of
+from gcb.bottleneck.recipes import QuotedRecipe
+from gcb.concepts.finding import Uses
+from gcb.concepts.phrases import Phrases
+from gcb.graph.graph import Graph, Part
+from gcb.storage.manifest import Contents, CosineSettings, Manifest, QuotedSettings
+
+Arrays = Mapping[str, NDArray[Any]]
+_COLUMN = TypeAdapter(list[str])
+_KEYWORDS: TypeAdapter[list[tuple[str, ...]] | None] = TypeAdapter(list[tuple[str, ...]] | None)
+
+
+def taken_apart(
+    model: ClassifiedGraph, provenance: Provenance
+) -> tuple[Manifest, Contents, Arrays]:
+    """All but the nodes' own strings."""
+    graph, fitted = model.graph, model.bottleneck
+    is_quoted = isinstance(model.presence, QuotedPresence)
+    settings, arrays = _quoted_parts(model) if is_quoted else _cosine_parts(model)
+    arrays |= {
+        "labels": graph.labels,
+        "split": np.asarray(graph.split),
+        "edges": graph.edges.astype(np.int32),
+        "features": model.embedded.features,
+    }
+    if graph.unscored is not None:
+        arrays["unscored"] = graph.unscored
+    for depth, (weights, bias) in enumerate(fitted.predictor.layers):
+        arrays |= {f"predictor/weights{depth}": weights, f"predictor/bias{depth}": bias}
+    manifest = Manifest(
+        graph=graph.name,
+        data_fingerprint=graph.fingerprint,
+        data_report=graph.report,
+        recipe=fitted.recipe,
+        seed=fitted.seed,
+        text_encoder=fitted.text_encoder,
+        notes=fitted.notes,
+        provenance=provenance,
+        scores={part.name.lower(): score for part, score in model.scores.items()},
+        graph_classes=graph.classes,
+        concepts=fitted.names,
+    )
+    contents = Contents(
+        classes=len(fitted.classes),
+        concepts=fitted.concepts,
+        candidates=fitted.candidates,
+        phrases=fitted.phrases.names,
+        guess_scale=fitted.guess_scale,
+        settings=settings,
+    )
+    return manifest, contents, arrays
+
+
+def put_together(
+    manifest: Manifest, contents: Contents, arrays: Arrays, strings: Callable[[str, int], Any]
+) -> ClassifiedGraph:
+    """`strings` reads a member of the nodes' strings. Parts that disagree are a ValueError."""
+    embedded = _embedded(manifest, arrays, strings)
+    depths = range(sum(name.startswith("predictor/bias") for name in arrays))
+    layers = ((arrays[f"predictor/weights{d}"], arrays[f"predictor/bias{d}"]) for d in depths)
+    predictor = Predictor(tuple(layers))
+    phrases = Phrases(contents.phrases, arrays["phrases"].astype(np.float32))
+    shared: dict[str, Any] = {
+        "recipe": manifest.recipe,
+        "seed": manifest.seed,
+        "text_encoder": manifest.text_encoder,
+        "classes": manifest.graph_classes[: contents.classes],
+        "concepts": contents.concepts,
+        "candidates": contents.candidates,
+        "phrases": phrases,
+        "predictor": predictor,
+        "notes": manifest.notes,
+        "guess_scale": contents.guess_scale,
+    }
+    logits = predictor.logits(np.ones(len(contents.concepts), np.float32))
+    _require(
+        phrases.vectors.shape == (len(phrases), embedded.features.shape[1]),
+        len(predictor.layers) in (1, 2) and logits.shape == (contents.classes,),
+        2 <= contents.classes <= len(manifest.graph_classes) and np.isfinite(logits).all(),
+        isinstance(manifest.recipe, QuotedRecipe) == isinstance(contents.settings, QuotedSettings),
+    )
+    if isinstance(contents.settings, QuotedSettings):
+        return _quoted(shared, contents.settings, arrays, embedded)
+    return _cosine(shared, contents.settings, arrays, embedded)
+
+
+def _embedded(
+    manifest: Manifest, arrays: Arrays, strings: Callable[[str, int], Any]
+) -> EmbeddedGraph:
+    features = arrays["features"].astype(np.float16, copy=False)
+    nodes, _ = features.shape
+    ids, titles, texts = (
+        _COLUMN.validate_python(strings(f"nodes/{name}.json", nodes))
+        for name in ("ids", "titles", "texts")
+    )
+    split = arrays["split"].astype(np.int8)
+    graph = Graph(
+        ids=ids,
+        titles=titles,
+        texts=texts,
+        labels=arrays["labels"].astype(np.int64),
+        classes=manifest.graph_classes,
+        edges=arrays["edges"].astype(np.int64),
+        split=split,
+        unscored=arrays["unscored"].astype(bool) if "unscored" in arrays else None,
+        keywords=_KEYWORDS.validate_python(strings("nodes/keywords.json", nodes)),
+        name=manifest.graph,
+        report=manifest.data_report,
+    )
+    _require(
+        len(ids) == len(titles) == len(texts) == nodes,
+        graph.keywords is None or len(graph.keywords) == nodes,
+        graph.unscored is None or graph.unscored.shape == (nodes,),
+        graph.labels.shape == split.shape == (nodes,),
+        graph.edges.shape[1:] == (2,),
+        ((graph.edges >= 0) & (graph.edges < nodes)).all(),
+        ((graph.labels >= -1) & (graph.labels < len(graph.classes))).all(),
+        np.isin(split, list(Part)).all() and len(graph.labelled_rows(Part.TRAIN)),
+    )
+    return EmbeddedGraph(graph, features, manifest.text_encoder)
+
+
+def _quoted_parts(model: ClassifiedGraph) -> tuple[QuotedSettings, dict[str, NDArray[Any]]]:
+    assert isinstance(model.presence, QuotedPresence)
+    fitted, uses = model.presence.bottleneck, model.presence.uses
+    arrays: dict[str, NDArray[Any]] = {
+        "phrases": fitted.phrases.vectors.astype(np.float16),
+        "centre": fitted.centre,
+        "phrase_centre": fitted.phrase_centre,
+    }
+    arrays |= {
+        f"uses/{name}": getattr(uses, name) for name in ("first", "phrases", "spans", "weights")
+    }
+    return QuotedSettings(fitted.alpha, fitted.rules), arrays
+
+
+def _quoted(
+    shared: dict[str, Any], settings: QuotedSettings, arrays: Arrays, embedded: EmbeddedGraph
+) -> ClassifiedGraph:
+    centres: dict[str, Any] = {
+        name: arrays[name].astype(np.float32) for name in ("centre", "phrase_centre")
+    }
+    fitted = QuotedBottleneck(**shared, **centres, rules=settings.rules, alpha=settings.alpha)
+    uses = Uses(
+        arrays["uses/first"].astype(np.int64, copy=False),
+        arrays["uses/phrases"].astype(np.int32, copy=False),
+        arrays["uses/spans"].astype(np.int32, copy=False),
+        arrays["uses/weights"].astype(np.float32, copy=False),
+    )
+    count = len(uses.phrases)
+    _require(
+        list(fitted.phrases.names) == phrases_of(fitted.concepts) and fitted.predictor.is_linear,
+        all(centre.shape == embedded.features.shape[1:] for centre in centres.values()),
+        uses.first.shape == (len(embedded) + 1,) and (np.diff(uses.first) >= 0).all(),
+        uses.first[0] == 0 and uses.first[-1] == count,
+        uses.phrases.shape == uses.weights.shape == (count,) and uses.spans.shape == (count, 2),
+        ((uses.phrases >= 0) & (uses.phrases < len(fitted.phrases))).all(),
+    )
+    return ClassifiedGraph(fitted, QuotedPresence(fitted, embedded, uses))
+
+
+def _cosine_parts(model: ClassifiedGraph) -> tuple[CosineSettings, dict[str, NDArray[Any]]]:
+    from gcb.paper.bottleneck import CosineBottleneck
+
+    fitted = model.bottleneck
+    assert isinstance(fitted, CosineBottleneck)
+    space, text_only = fitted.space, fitted.space.text_only_encoder
+    kinds = space.encoder.kind, None if text_only is None else text_only.kind
+    arrays = {name: tensor.numpy() for name, tensor in space.arrays().items()}
+    return CosineSettings(*kinds, fitted.off_topic), arrays | {"phrases": fitted.phrases.vectors}
+
+
+def _cosine(
+    shared: dict[str, Any], settings: CosineSettings, arrays: Arrays, embedded: EmbeddedGraph
+) -> ClassifiedGraph:
+    from gcb.paper.bottleneck import CosineBottleneck
+    from gcb.paper.saved import restore_space
+
+    width = embedded.features.shape[1]
+    space = restore_space(arrays, settings.graph_encoder, settings.text_only_encoder, width)
+    fitted = CosineBottleneck(**shared, space=space, off_topic=settings.off_topic)
+    floors = space.floors(fitted.vectors)
+    _require(
+        bool(space.inputs(embedded.features[:1]).isfinite().all()),
+        np.isfinite(fitted.directions).all() and (floors is None or np.isfinite(floors).all()),
+        {concept.phrases[0] for concept in fitted.candidates} <= set(fitted.phrases.names),
+    )
+    return ClassifiedGraph.of(fitted, embedded)
+
+
+def _require(*checks: object) -> None:
+    """Sparse products trust their indices, so parts that disagree must never reach them."""
+    if not all(checks):
+        raise ValueError("the parts of the model do not fit together")

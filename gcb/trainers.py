@@ -1,0 +1,34 @@
+"""Each recipe's implementation. They are slow to import, so that waits until one is used."""
+
+from typing import TYPE_CHECKING
+
+from gcb.bottleneck.embedded import EmbeddedGraph
+from gcb.bottleneck.interface import Bottleneck
+from gcb.bottleneck.recipes import QuotedRecipe, ResemblanceRecipe, TrainableRecipe
+
+if TYPE_CHECKING:
+    from gcb.training.trainer import Fitter, Trainer
+
+
+def new_trainer(recipe: TrainableRecipe, embedded: EmbeddedGraph, seed: int) -> "Trainer":
+    """For a graph that is `ready_to_train`."""
+    if isinstance(recipe, QuotedRecipe):
+        from gcb.training.quoted import QuotedTrainer
+
+        return QuotedTrainer(recipe=recipe, embedded=embedded, seed=seed)
+    from gcb.paper.trainer import PaperTrainer
+
+    return PaperTrainer(recipe=recipe, embedded=embedded, seed=seed)
+
+
+def fitter_of(model: Bottleneck, embedded: EmbeddedGraph) -> "Fitter":
+    """What refits a model on its graph, after an edit."""
+    fitter: Fitter
+    if isinstance(model.recipe, ResemblanceRecipe):
+        from gcb.paper.trainer import ResemblanceFitter
+
+        fitter = ResemblanceFitter(recipe=model.recipe, embedded=embedded, seed=model.seed)
+    else:
+        fitter = new_trainer(model.recipe, embedded, model.seed)
+    fitter.begin_editing(model)
+    return fitter

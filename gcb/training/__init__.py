@@ -1,0 +1,1 @@
+"""Fitting a bottleneck to a graph, and editing it."""

@@ -1,0 +1,53 @@
+"""The nodes that training learns from."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from gcb.graph.graph import Graph, Part, Rows
+
+_MOST_PER_PART = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Training nodes first, then validation nodes, then nodes without a label."""
+
+    rows: Rows  # of the `training_view`
+    train_labels: Rows
+    validation_labels: Rows
+    classes: int
+
+    @classmethod
+    def of(cls, view: Graph, seed: int) -> Self:
+        """A large graph is sampled, small classes last, so that fitting has a bounded cost."""
+        random = np.random.default_rng(seed)
+
+        def sample(rows: Rows) -> Rows:
+            is_few = len(rows) <= _MOST_PER_PART
+            return rows if is_few else random.choice(rows, _MOST_PER_PART, False)
+
+        train = view.labelled_rows(Part.TRAIN)
+        if len(train) > _MOST_PER_PART:
+            members = [train[view.labels[train] == label] for label in range(len(view.classes))]
+            turn = np.concatenate([random.permutation(len(rows)) for rows in members])
+            train = np.concatenate(members)[np.argsort(turn, kind="stable")[:_MOST_PER_PART]]
+        validation = sample(view.labelled_rows(Part.VALIDATION))
+        rows = np.concatenate([train, validation, sample(np.flatnonzero(view.labels < 0))])
+        return cls(rows, view.labels[train], view.labels[validation], len(view.classes))
+
+    @property
+    def train(self) -> slice:
+        return slice(len(self.train_labels))
+
+    @property
+    def validation(self) -> slice:
+        return slice(self.train.stop, self.train.stop + len(self.validation_labels))
+
+    @property
+    def judges(self) -> tuple[slice, Rows]:
+        """The validation nodes and their labels. A tiny graph has only training nodes to ask."""
+        if len(self.validation_labels):
+            return self.validation, self.validation_labels
+        return self.train, self.train_labels

@@ -1,0 +1,94 @@
+"""Which phrases count as saying a name. No label is read, so none joins for its class."""
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from gcb.arrays import Floats, Indices, Mask, blocks, largest_first, unit
+from gcb.training.vocabulary import Vocabulary
+
+_SAME_SENSE = 0.3  # cosine of meanings
+_SYNONYM = 0.8  # cosine of plain vectors
+_RELATED_WORDING, _RELATED_SENSE = 0.2, 0.4
+_SHORT_FOR = 0.5  # "Markov" stands for "Markov chains" if this share of its texts says so
+_ALIKE = 0.4  # centred cosine between a phrase and the middle of its kind
+_ROUNDS, _SMALLEST_MEAN_KIND = 8, 10
+_NAMES_AT_ONCE = 256
+# A phrase implies a name if their plain cosine, and the share of its texts that also say the name,
+# add up to this.
+IMPLYING = 0.9
+
+
+def kin(vocabulary: Vocabulary, names: Indices, implying: float = IMPLYING) -> csr_array:
+    """(names, phrases): 1 for the phrases that contain a name, are its synonyms, or imply it."""
+    parts = [
+        _kin(vocabulary, names[block], implying) for block in blocks(len(names), _NAMES_AT_ONCE)
+    ]
+    return csr_array(vstack(parts, format="csr"))
+
+
+def _kin(vocabulary: Vocabulary, names: Indices, implying: float) -> csr_array:
+    content, users, itself = vocabulary.content, vocabulary.users, (np.arange(len(names)), names)
+    cosines = vocabulary.vectors[names] @ vocabulary.vectors.T
+    sizes, shared = content.sum(axis=1), (content[names] @ content.T).tocoo()
+    contains, is_part = np.zeros((2, *cosines.shape), bool)
+    contains[shared.coords] = shared.data >= sizes[names][shared.row]
+    is_part[shared.coords] = shared.data >= sizes[shared.col]
+    is_part &= ~contains  # and so broader than the name
+    same_polarity = vocabulary.denies[names, None] == vocabulary.denies
+
+    def in_sense(pairs: Mask, least: float) -> Mask:
+        rows, phrases = np.nonzero(pairs & same_polarity)
+        meanings, passed = vocabulary.meanings, np.zeros_like(pairs)
+        for block in blocks(len(rows)):
+            at = rows[block], phrases[block]
+            passed[at] = np.einsum("ij,ij->i", meanings[names[at[0]]], meanings[at[1]]) >= least
+        return passed
+
+    says = in_sense(contains | ((cosines >= _SYNONYM) & ~is_part), _SAME_SENSE)
+    says[itself] = True
+    saying = (users @ csr_array(says.T, dtype=np.float32)).sign()
+    share = (saying.T @ users).toarray() / (vocabulary.counts + 1)
+    implies = (cosines + share >= implying) & (cosines >= _RELATED_WORDING)
+    implies &= ~is_part | (share >= _SHORT_FOR)
+    return csr_array(says | in_sense(implies & ~says, _RELATED_SENSE), dtype=np.float32)
+
+
+def kinds(vocabulary: Vocabulary, weights: Floats, count: int) -> tuple[csr_array, Indices]:
+    """Families whose members share no word, such as brands or places, by k-means on meanings.
+
+    weights: (phrases,), 0 for those that no text needs. Returns (kinds, phrases) members, and
+    (kinds, 2) typical and common examples of each.
+    """
+    pool = np.flatnonzero((weights > 0) & ~vocabulary.denies)
+    count = min(count, len(pool) // _SMALLEST_MEAN_KIND)
+    if not count:
+        return csr_array((0, len(vocabulary)), dtype=np.float32), np.empty((0, 2), np.int64)
+    meanings, plain = vocabulary.meanings[pool], unit(vocabulary.vectors - vocabulary.centre)
+    centres = meanings[np.random.default_rng(0).choice(len(pool), count, replace=False)]
+    for _ in range(_ROUNDS):
+        nearest = (meanings @ centres.T).argmax(axis=1)
+        entries = np.ones(len(pool), np.float32), (nearest, np.arange(len(pool)))
+        groups = csr_array(entries, shape=(count, len(pool)))
+        centres = unit(groups @ meanings)
+    likeness = unit(groups @ plain[pool]) @ plain.T
+    members = (likeness >= _ALIKE) & ~vocabulary.denies
+    examples = np.array(
+        [_examples(vocabulary, weights, *row) for row in zip(likeness, members, strict=True)]
+    )
+    is_named = examples[:, 1] >= 0
+    return csr_array(members[is_named], dtype=np.float32), examples[is_named]
+
+
+def _examples(
+    vocabulary: Vocabulary, weights: Floats, likeness: Floats, members: Mask
+) -> list[int]:
+    """The best two that have no word in common; -1 where there is none."""
+    used = np.flatnonzero(members & (weights > 0))
+    used = used[largest_first(likeness[used] * vocabulary.counts[used] ** 0.15)[:20]]
+    if not len(used):
+        return [-1, -1]
+    quality = vocabulary.name_quality(used)
+    used = used[largest_first(likeness[used] * (vocabulary.counts[used] * quality) ** 0.15)]
+    content, vectors = vocabulary.content[used], vocabulary.vectors[used]
+    differs = ((content @ content[:1].T).toarray()[:, 0] == 0) & (vectors @ vectors[0] < _SYNONYM)
+    return [int(used[0]), int(used[differs][0]) if differs.any() else -1]

@@ -1,0 +1,245 @@
+"""Training the default recipe: teacher, vocabulary, families, selection, fit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from gcb import progress
+from gcb.arrays import Floats, unit
+from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.interface import Bottleneck
+from gcb.bottleneck.predictor import Predictor
+from gcb.bottleneck.quoted import QuotedBottleneck, Spreading, phrases_of, strength_matrix
+from gcb.bottleneck.recipes import QuotedRecipe
+from gcb.concepts.concept import MAX_NAME_WORDS, Concept, fits
+from gcb.concepts.controls import number_tokens
+from gcb.concepts.phrases import Phrases
+from gcb.errors import ConceptError
+from gcb.text.rules import rules_for
+from gcb.text.words import WordRules, Words
+from gcb.training.families import Families, Offer
+from gcb.training.fitting import fewest_that_serve, fit_predictor
+from gcb.training.lesson import Lesson
+from gcb.training.teacher import best_own_weight, blend, teacher_targets
+from gcb.training.trainer import Choice, Trainer, note_dropped
+from gcb.training.typed import suggested_phrases, typed_concepts
+from gcb.training.vocabulary import Sample, Vocabulary
+
+_SHARES_TRIED = (0.5, 0.75, 1.0)  # of the most concepts
+_SPARE = 100  # candidates that a model keeps for growing
+
+
+@dataclass(eq=False, kw_only=True)
+class QuotedTrainer(Trainer):
+    """Every stage after the teacher takes `targets` as an argument, so others can be supplied."""
+
+    recipe: QuotedRecipe
+    model: QuotedBottleneck | None = None  # being edited: its rules, centres and α stand
+    given_targets: Floats | None = None  # (examples, classes), in place of the teacher's
+
+    @cached_property
+    def rules(self) -> WordRules:
+        return self.model.rules if self.model else rules_for(self.view.documents)
+
+    @cached_property
+    def own_weight(self) -> float:
+        """α."""
+        return self.model.alpha if self.model else best_own_weight(*self._vectors, self.examples)
+
+    @cached_property
+    def targets(self) -> Floats:
+        """(examples, classes)."""
+        if self.given_targets is not None:
+            return self.given_targets
+        return teacher_targets(blend(*self._vectors, self.own_weight), self.examples)
+
+    @cached_property
+    def sample(self) -> Sample:
+        rows = self.visible[self.examples.rows]
+        features = self.embedded.features[rows]
+        centre = self.model.centre if self.model else features.mean(axis=0, dtype=np.float32)
+        words = self.embedded.words(self.rules).take(rows)
+        return Sample(
+            self.embedded.passages(rows.tolist()), words, features, centre, self.recipe.weighing
+        )
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        found = Vocabulary.of(self.sample, self.view.documents, self.embedded.text_encoder)
+        return replace(found, centre=self.model.phrase_centre) if self.model else found
+
+    @cached_property
+    def families(self) -> Families:
+        return Families.taught(self.vocabulary, self.targets)
+
+    @cached_property
+    def lesson(self) -> Lesson:
+        spreading = Spreading(self.own_weight, self.recipe.power, self.recipe.floor)
+        return Lesson(self.targets, self.links.among(self.examples.rows), spreading)
+
+    def choose(self, proposed: Sequence[str] | None, count: int | None) -> Choice:
+        most = count or self.recipe.most_concepts(self.examples.classes)
+        _ = self.vocabulary  # it shows its own progress
+        with progress.stage("Choosing concepts"):
+            if proposed is not None:
+                return self._choose_among(proposed, most)
+            ranked = self._ranked(self.families.mined(self._room(most)), most + _SPARE)
+            if count is None:
+                strengths = ranked.strengths[:most]
+                activations = self.lesson.activations(self.vocabulary.weights(strengths), strengths)
+                counts = {min(len(ranked), round(share * most)) for share in _SHARES_TRIED}
+                count = fewest_that_serve(activations, self.targets, self.examples, sorted(counts))
+            concepts = self._concepts(ranked, tuned=count)
+            return concepts[:count], concepts[count:]
+
+    def rank(self, concepts: Sequence[Concept], count: int, kept: int = 0) -> list[Concept]:
+        respelled, table = self._with_meanings(concepts, self.model)
+        uses = self.sample.uses(Words.of(table.names, self.rules))
+        weights = self.sample.weights(uses, table.vectors)
+        strengths = csr_array(strength_matrix(respelled, table.names).T)
+        equal = np.ones(len(concepts), np.float32)
+        return [concepts[at] for at in self.lesson.ranking(weights, strengths, count, equal, kept)]
+
+    def fit(
+        self, concepts: Sequence[Concept], earlier: ClassifiedGraph | None = None
+    ) -> ClassifiedGraph:
+        unfitted = self.unfitted(concepts, earlier)
+        presence = unfitted.presence(self.embedded, earlier.presence if earlier else None)
+        own = presence.own[self.visible]
+        activations = unfitted.spreading.at(own, self.links, self.examples.rows)
+        fitted = replace(
+            unfitted, predictor=fit_predictor(activations, self.targets, self.examples)
+        )
+        return ClassifiedGraph(fitted, replace(presence, bottleneck=fitted))
+
+    def unfitted(
+        self, concepts: Sequence[Concept], earlier: ClassifiedGraph | None
+    ) -> QuotedBottleneck:
+        before = earlier.bottleneck if earlier else None
+        concepts, table = self._with_meanings(concepts, before)
+        return QuotedBottleneck(
+            recipe=self.recipe,
+            seed=self.seed,
+            text_encoder=self.embedded.text_encoder,
+            classes=self.view.classes,
+            concepts=tuple(concepts),
+            candidates=before.candidates if before else (),
+            notes=before.notes if before else (),
+            phrases=table,
+            predictor=Predictor(()),
+            rules=self.rules,
+            centre=self.sample.centre,
+            phrase_centre=self.model.phrase_centre if self.model else self.vocabulary.centre,
+            alpha=self.own_weight,
+        )
+
+    def concepts_named(self, names: Sequence[str]) -> list[Concept]:
+        return typed_concepts(self.vocabulary, names, self.embedded.text_encoder)
+
+    def adopt(self, model: Bottleneck, concepts: Sequence[Concept]) -> list[Concept]:
+        return list(concepts) if model.quotes else super().adopt(model, concepts)
+
+    def suggestions(self, concept: Concept) -> list[str]:
+        return suggested_phrases(self.vocabulary, concept, self.embedded.text_encoder)
+
+    def rankings(
+        self, count: int, offered: Sequence[Concept] | None
+    ) -> Iterator[tuple[str, list[Concept]]]:
+        def best_of(offer: Offer) -> list[Concept]:
+            return self._concepts(self._ranked(offer, count), tuned=count)
+
+        mined, vocabulary = self.families.mined(self._room(count)), self.vocabulary
+        yield "gcb", best_of(mined) if offered is None else self.rank(offered, count)
+        is_word, is_used = np.diff(vocabulary.words.first) == 2, vocabulary.counts > 0
+        is_phrase = ~is_word | (np.arange(len(vocabulary)) < vocabulary.mined)
+        for name, pool in (("words", is_word & is_used), ("phrases", is_phrase & is_used)):
+            drawn = np.flatnonzero(pool if pool.any() else is_used)
+            yield name, best_of(self.families.scrambled(mined, drawn, self.seed))
+        yield "numbers", [Concept.bare(number) for number in number_tokens(self.seed)[:count]]
+
+    def begin_editing(self, model: Bottleneck) -> None:
+        assert isinstance(model, QuotedBottleneck)
+        self.model = model
+
+    def warm(self) -> None:
+        _ = self.targets, self.sample.centred
+        if self.embedded.text_encoder.is_here:
+            _ = self.vocabulary.meanings, self.vocabulary.content
+
+    @cached_property
+    def _vectors(self) -> tuple[Floats, Floats]:
+        """(examples, width) of the texts, and of the mean of those within two hops."""
+        features, rows = self.features, self.examples.rows
+        return features[rows].astype(np.float32), unit(self.links.mean(features, rows))
+
+    def _room(self, count: int) -> int:
+        """A small model chooses among as many candidates as one of the usual size."""
+        return max(count, self.recipe.most_concepts(self.examples.classes))
+
+    def _ranked(self, offer: Offer, count: int) -> Offer:
+        weights = self.families.weights
+        offer = offer.take(np.flatnonzero(offer.strengths @ weights.sum(axis=0) > 0))
+        if not len(offer):
+            raise ConceptError(
+                "The texts hold no phrases to use as concepts; check the text column."
+            )
+        return offer.take(self.lesson.ranking(weights, offer.strengths, count, offer.quality))
+
+    def _concepts(self, offer: Offer, *, tuned: int) -> list[Concept]:
+        """With the strengths of the first `tuned` fitted together."""
+        first = offer.strengths[:tuned]
+        first = self.lesson.tuned(self.vocabulary.weights(first), first)
+        concepts = self.vocabulary.concepts(offer.names[:tuned], first)
+        return concepts + self.vocabulary.concepts(offer.names[tuned:], offer.strengths[tuned:])
+
+    def _choose_among(self, proposed: Sequence[str], count: int) -> Choice:
+        names = [name for name in proposed if fits(name, MAX_NAME_WORDS)]
+        unfit = [name for name in proposed if not fits(name, MAX_NAME_WORDS)]
+        note_dropped(f"Left out, as a concept has from 1 to {MAX_NAME_WORDS} words", unfit)
+        distinct = self.rules.distinct(names)
+        note_dropped(
+            "Left out, as another spelling of an earlier one", sorted({*names} - {*distinct})
+        )
+        if not distinct:
+            raise ConceptError(
+                f"No candidate concept is left: give phrases of 1 to {MAX_NAME_WORDS} words."
+            )
+        concepts = self.concepts_named(distinct)
+        if len(concepts) <= count:
+            return concepts, []
+        chosen = self.rank(concepts, count + _SPARE)
+        chosen += [concept for concept in concepts if concept not in chosen]
+        left = [concept.name for concept in chosen[count:]]
+        note_dropped(f"Only candidates, as {count} others tell the classes apart better", left)
+        return chosen[:count], chosen[count:]
+
+    def _with_meanings(
+        self, concepts: Sequence[Concept], before: Bottleneck | None
+    ) -> tuple[list[Concept], Phrases]:
+        """The concepts with one spelling of each phrase, and the meanings of those phrases."""
+        known = set(before.phrases.names if before else ())
+        phrases = sorted(phrases_of(concepts), key=known.__contains__)
+        keys = dict(zip(phrases, self.rules.keys(phrases), strict=True))
+        spelling = {key: phrase for phrase, key in keys.items()}  # a known one comes last, and wins
+        respelled = [
+            concept.with_family({spelling[keys[p]]: s for p, s in concept.family}.items())
+            for concept in concepts
+        ]
+        names = phrases_of(respelled)
+        table = self._meanings([name for name in names if name not in known])
+        return respelled, (before.phrases + table if before else table).named(names)
+
+    def _meanings(self, phrases: list[str]) -> Phrases:
+        encoder, sample = self.embedded.text_encoder, self.sample
+        if not phrases:
+            return Phrases((), np.empty((0, len(sample.centre)), np.float32))
+        if self.model is None:
+            vocabulary, positions = self.vocabulary.with_typed(phrases, encoder)
+            return Phrases(tuple(phrases), vocabulary.meanings[positions])
+        # An edit does not wait for the whole vocabulary.
+        users = sample.uses(Words.of(phrases, self.rules)).matrix(len(phrases))
+        vectors = encoder.embed_typed(phrases).astype(np.float32)
+        return Phrases(tuple(phrases), sample.meanings(vectors, self.model.phrase_centre, users))

@@ -1,0 +1,71 @@
+"""Adding concepts one by one, each for what the others leave unexplained."""
+
+import numpy as np
+
+from gcb.arrays import Floats, Mask, blocks, softmax
+from gcb.bottleneck.predictor import Predictor
+from gcb.training.linear import fit_linear
+
+_RIDGE = 0.3  # in mean variances: it keeps a faint concept from winning by correcting a strong one
+_GROWTH = 0.15  # by which the chosen concepts grow between two fits
+_REPEAT = 1e-3  # of its gain, a repeat of a chosen concept keeps this
+_PENALTY, _STEPS = 2e-5, 8
+
+
+def rank_greedily(
+    activations: Floats,
+    targets: Floats,
+    count: int,
+    *,
+    preference: Floats,
+    repeats: Mask,
+    kept: int = 0,
+) -> list[int]:
+    """The first `count` columns of a forward selection that starts with the first `kept`.
+
+    activations: (nodes, candidates). targets: (nodes, classes). preference: (candidates,) factors
+    on their gains. repeats: (candidates, candidates), true where two say the same.
+
+    A candidate's gain is the fall in loss that one Newton step promises for the classes that it
+    speaks for. The step's curvature counts only the variance that the chosen ones do not explain.
+    """
+    node_weights = targets.sum(axis=1)
+    means = node_weights @ activations
+    covariance = np.zeros((len(means), len(means)), np.float32)
+    for block in blocks(len(activations)):
+        centred = (activations[block] - means) * np.sqrt(node_weights[block, None])
+        covariance += centred.T @ centred
+    covariance[np.diag_indices(len(means))] += _RIDGE * covariance.diagonal().mean() + 1e-9
+
+    count, preference = min(count, len(means)), preference.astype(float)
+    unexplained, is_repeat = covariance.diagonal().copy(), np.zeros(len(means), bool)
+    factor = np.zeros((count, len(means)), np.float32)  # the chosen rows of its Cholesky factor
+    chosen: list[int] = []
+    fitted = Predictor(((targets[:0], np.log(targets.sum(axis=0))),))
+    while len(chosen) < count:
+        columns = activations[:, chosen]
+        fitted = fit_linear(
+            columns, targets, _PENALTY, start=_widened(fitted, len(chosen)), steps=_STEPS
+        )
+        guesses = softmax(fitted.logits(columns)).clip(min=1e-9)
+        errors = targets - guesses * node_weights[:, None]
+        pulls = activations.T @ errors - np.outer(means, errors.sum(axis=0))
+        pulls /= np.sqrt((node_weights @ (guesses * (1 - guesses))).clip(min=1e-9))
+        batch = max(1, kept - len(chosen), int(_GROWTH * len(chosen)))
+        for done in range(len(chosen), min(count, len(chosen) + batch)):
+            gains = np.square(pulls.clip(min=0)).sum(axis=1) / unexplained.clip(min=1e-12) + 1e-30
+            gains = gains * preference * np.where(is_repeat, _REPEAT, 1)
+            gains[chosen] = -1
+            best = done if done < kept else int(gains.argmax())
+            spread = np.sqrt(max(unexplained[best], 1e-12))
+            factor[done] = (covariance[best] - factor[:done, best] @ factor[:done]) / spread
+            pulls -= np.outer(factor[done] / spread, pulls[best])
+            unexplained -= np.square(factor[done])
+            is_repeat |= repeats[best]
+            chosen.append(best)
+    return chosen
+
+
+def _widened(fitted: Predictor, concepts: int) -> Predictor:
+    weights, bias = fitted.layers[0]
+    return Predictor(((np.pad(weights, ((0, concepts - len(weights)), (0, 0))), bias),))
