@@ -23,6 +23,7 @@ from gcb.readers.table import BATCH_ROWS, NO_VALUE, Table, Tables
 from gcb.wording import counted, listed
 
 _TOTALS = ("total", "total:", "totals", "grandtotal")
+_NO_NODES = "{} has column names but no nodes. Add a row for each node."
 
 
 def assemble(tables: Tables, name: str, options: Options) -> Graph:
@@ -31,6 +32,8 @@ def assemble(tables: Tables, name: str, options: Options) -> Graph:
         raise GraphError(tables.nodes.doubt)
     if len(tables.nodes) > limits.MAX_NODES:
         raise GraphError(limits.too_many(tables.nodes.name, limits.MAX_NODES, "nodes"))
+    if not len(tables.nodes):
+        raise GraphError(_NO_NODES.format(tables.nodes.name))
     roles = recognise(tables, options.columns)
     _require_settled(roles)
     every_row = _data_rows(tables.nodes, roles)
@@ -110,7 +113,7 @@ def _data_rows(table: Table, roles: Roles) -> Table:
         id_, title, text = (last.brief(roles.one(r)).iloc[0] for r in ("id", "title", "text"))
         empty[filled[-1]] = not text and spelling_key(id_ + title) in _TOTALS
     if (empty | header).all():
-        raise GraphError(f"{table.name} has column names but no nodes. Add a row for each node.")
+        raise GraphError(_NO_NODES.format(table.name))
     return _only(table, ~(empty | header))
 
 

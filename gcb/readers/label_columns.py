@@ -17,12 +17,18 @@ _STATE_PREFIX = re.compile(r"(is|has) .+")
 
 def class_columns(names: Sequence[str], profiles: Profiles) -> tuple[list[str], bool]:
     """The flag columns that may each stand for a class, and whether they surely do."""
-    flags = [name for name in names if profiles[name].is_flag]
+    unmarked = [name for name in names if profiles[name].share("0(.0)?|(?i:false)") == 1]
+    flags = [
+        name
+        for name in names
+        # A rare class may escape the sample.
+        if profiles[name].is_flag
+        or (name in unmarked and is_marked(profiles.table.text(name)).any())
+    ]
     prefixed = [
         name
         for name in names
-        if _LABEL_PREFIX.fullmatch(name_key(name))
-        and (name in flags or profiles[name].share("0(.0)?|(?i:false)") == 1)
+        if _LABEL_PREFIX.fullmatch(name_key(name)) and (name in flags or name in unmarked)
     ]
     if len(prefixed) > 1:
         return prefixed, True

@@ -24,14 +24,14 @@ def link_columns(names: Sequence[str], profiles: Profiles, id_column: str) -> li
     possible = [
         name
         for name in names
-        if not profiles[name].values.empty
+        if (len(profiles[name].values) or _LINK_WORD.search(name_key(name)))
         and (_LINK_WORD.search(name_key(name)) or not own.is_whole)
         and (_LINK_WORD.search(name_key(name)) or not profiles[name].is_prose)
         and not _is_count(name, profiles[name])
         and (profiles[name].cells == own.cells).mean() < 0.5
     ]
     ids = profiles.table.names(id_column) if possible else None
-    return [name for name in possible if _holds_ids(name, profiles[name].values, ids)]
+    return [name for name in possible if _holds_ids(name, profiles.values_of(name), ids)]
 
 
 def may_be_counts(name: str, profile: Profile) -> bool:

@@ -119,8 +119,14 @@ class Profiles:
         return self._profiles[column]
 
     def is_empty(self, column: str) -> bool:
-        """On every row, since a few labels among many nodes escape the sample."""
-        return not (len(self[column].values) or len(Profile(self.table.brief(column)).values))
+        """On every row."""
+        return not len(self.values_of(column))
+
+    def values_of(self, column: str) -> pd.Series:
+        """Some of a column's values, even if they are so few that they escape the sample."""
+        if len(self[column].values) or len(self.table) <= SAMPLE_ROWS:
+            return self[column].values
+        return Profile(self.table.brief(column)).values.head(SAMPLE_ROWS)
 
     @cached_property
     def _sample(self) -> pd.DataFrame:

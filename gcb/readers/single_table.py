@@ -5,6 +5,8 @@ from dataclasses import replace
 import pandas as pd
 
 from gcb.readers.columns import EDGE_ROLES, Columns, best_named, name_key, ranked
+from gcb.readers.ids import are_among
+from gcb.readers.profiles import SAMPLE_ROWS
 from gcb.readers.table import Table, Tables
 
 
@@ -26,7 +28,7 @@ def with_edges_apart(tables: Tables, chosen: Columns) -> Tables:
 def _rows_apart(tables: Tables, source: str, target: str, chosen: Columns) -> Tables | None:
     """Some rows are nodes, and the others, which have no words of their own, are edges."""
     table = tables.nodes
-    is_edge = ((table.brief(source) != "") & (table.brief(target) != "")).to_numpy()
+    is_edge = ((table.brief(source) != "") | (table.brief(target) != "")).to_numpy()
     if is_edge.all() or not is_edge.any():
         return None
     rest, edges = table.rows(~is_edge), table.rows(is_edge)
@@ -36,8 +38,12 @@ def _rows_apart(tables: Tables, source: str, target: str, chosen: Columns) -> Ta
         *chosen.names("text"),
         *(n for r in ("text", "title") for n in best_named(table.columns, r)),
     ]
-    has_own_words = any(name not in node_only for name in words[:1])
-    if not node_only or has_own_words or not {source, target} <= set(edge_only):
+    if words:
+        are_edges = words[0] in node_only
+    else:
+        sources = edges.rows(slice(SAMPLE_ROWS)).brief(source)
+        are_edges = any(are_among(sources, rest.brief(name)).mean() > 0.5 for name in node_only)
+    if not are_edges:
         return None
     empty = [name for name in edge_only if name not in node_only]
     return replace(

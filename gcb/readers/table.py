@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -171,6 +172,9 @@ def _strings(cells: pd.Series) -> list[pa.Array]:
         strings = pa.array(cells).cast(pa.large_string())
         strings = strings.fill_null("") if strings.null_count else strings
         return list(strings.chunks) if isinstance(strings, pa.ChunkedArray) else [strings]
+    if pd.api.types.infer_dtype(cells, skipna=False) == "string":
+        with suppress(UnicodeEncodeError):  # half a surrogate pair, which `_clean` removes
+            return [pa.array(cells.tolist(), pa.large_string())]
     return [pa.array([_clean(cell_text(cell)) for cell in cells.tolist()], pa.large_string())]
 
 

@@ -112,6 +112,7 @@ def test_a_row_may_leave_out_its_empty_last_cells(tmp_path):
         ({"nodes_csv": NODES, "edges_csv": EDGES + "12,1,23E+18\n"}, "line 4: 3 cells"),
         ({"nodes_csv": NODES, "edges_csv": EDGES + "\n12,1.23E+18\n"}, "line 5: .* was rounded"),
         ({"nodes_csv": "id,text\n"}, "no nodes"),
+        ({"nodes_csv": "Nr,Inhalt\n"}, "no nodes"),
         ({"nodes_csv": ""}, "nodes.csv is empty"),
         ({"nodes_csv": "\n \n"}, "nodes.csv is empty"),
         ({"nodes_jsonl": '{"id": 1}\n// note\n'}, "line 2: '// note' is not valid JSON"),

@@ -76,6 +76,14 @@ def test_nodes_without_texts_are_not_merged_by_their_customer():
     assert read(number=IDS, caller_id=["u1", "u2", "u3"] * 4, text=[""] * 12).ids == IDS
 
 
+def test_a_rare_class_and_a_rare_link_that_escape_the_sample_are_read():
+    rows = pd.Series(range(30_000))
+    flags = {"odd": rows % 2 * (rows != 1), "even": 1 - rows % 2, "rare": (rows == 1) * 1}
+    blocks = (rows == 1).map({True: "T-5", False: ""})
+    graph = read(id="T-" + rows.astype(str), text="Words", Blocks=blocks, **flags)
+    assert (graph.label(1), graph.edges.tolist()) == ("rare", [[1, 5]])
+
+
 def test_the_id_is_the_column_that_links_name():
     cells = {"Issue id": range(100, 112), "Issue key": IDS, "text": TEXTS, "label": LABELS}
     assert_tickets(read(**cells, Blocks=NEXT), edges=EDGES)

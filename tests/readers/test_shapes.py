@@ -57,6 +57,10 @@ def test_one_record_with_a_list_of_objects_is_not_a_wrapper(tmp_path):
     assert (graph.ids, graph.texts, graph.classes) == (["a"], ["Words"], ("x",))
 
 
+def test_half_an_emoji_in_json_is_dropped(tmp_path):
+    assert read_graph(saved(tmp_path, n_jsonl=r'{"text": "Cut off \ud83d"}')).texts == ["Cut off"]
+
+
 def test_parquet_with_nested_records(tmp_path):
     pd.DataFrame(NESTED).to_parquet(tmp_path / "t.parquet")
     assert_tickets(read_graph(tmp_path))
@@ -82,10 +86,20 @@ def test_links_that_count_nodes_from_zero(tmp_path):
     assert_tickets(read_graph(tmp_path), ids=None, edges=[("0", "3")])
 
 
-def test_rows_of_nodes_and_rows_of_edges_in_one_table(tmp_path):
-    edges = pd.DataFrame(EDGES, columns=["_start", "_end"]).assign(_type="SAME")
-    saved(tmp_path, all_csv=pd.concat([frame(), edges]).to_csv(index=False))
-    assert_tickets(read_graph(tmp_path), edges=EDGES)
+@pytest.mark.parametrize("text", ["text", "Inhalt"])
+def test_rows_of_nodes_and_rows_of_edges_in_one_table(tmp_path, text):
+    edges = pd.DataFrame([*EDGES, ("", "T-1")], columns=["_start", "_end"]).assign(_type="SAME")
+    table = pd.concat([frame().rename(columns={"text": text}), edges])
+    graph = read_graph(saved(tmp_path, all_csv=table.to_csv(index=False)))
+    assert_tickets(graph, edges=EDGES)
+    assert "1 half-empty edge" in report_of(graph)
+
+
+@pytest.mark.parametrize("text", ["text", "Inhalt"])
+def test_nodes_with_a_start_and_an_end_are_not_edges(tmp_path, text):
+    days = ["2024-01-05", ""] * 6
+    table = frame(start=days, end=days, paused=["", "yes"] * 6).rename(columns={"text": text})
+    assert_tickets(read_graph(saved(tmp_path, all_csv=table.to_csv(index=False))))
 
 
 def test_edges_that_carry_both_their_nodes(tmp_path):
