@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import pytest
 from hypothesis import settings
 
@@ -18,15 +15,6 @@ def gcb_home(tmp_path_factory):
         home = tmp_path_factory.mktemp("home")
         patch.setenv("GCB_HOME", str(home))
         yield home
-
-
-@pytest.fixture(scope="session")
-def shared_data():
-    folder = Path(__file__).parents[2] / "shared" / "data"
-    if not folder.is_dir():
-        assert not os.environ.get("CI"), f"CI needs the public graphs in {folder}"
-        pytest.skip("the public graphs in ../shared/data are not on this machine")
-    return folder
 
 
 @pytest.fixture(scope="session")

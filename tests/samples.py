@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gcb.graph.graph import Graph, Part, undirected
+from gcb.graph.graph import UNLABELLED, Graph, Part, undirected
 
 TOPICS = {
     "Astronomy": [
@@ -42,6 +42,27 @@ def topic_graph(per_class=30, seed=0):
     return Graph(
         ids=ids, titles=titles, texts=texts, labels=labels, classes=classes,
         edges=undirected(pairs), name="topics",
+    )  # fmt: skip
+
+
+def graph_of(texts_by_class, name="texts"):
+    """Nodes t0, t1, ... without titles or links."""
+    pairs = [(label, t) for label, texts in enumerate(texts_by_class.values()) for t in texts]
+    return Graph(
+        ids=[f"t{row}" for row in range(len(pairs))], titles=[""] * len(pairs),
+        texts=[text for _, text in pairs], labels=np.array([label for label, _ in pairs]),
+        classes=tuple(texts_by_class), edges=undirected([]), name=name,
+    )  # fmt: skip
+
+
+def new_nodes(graph, texts, links=()):
+    """Unlabelled nodes. A link is a text and the id of a node of `graph`."""
+    ids = [f"new {text}" for text in texts]
+    labels = np.full(len(ids), UNLABELLED)
+    blank = [""] * len(ids)
+    return replace(
+        graph, ids=ids, titles=blank, texts=texts, labels=labels, edges=undirected([]),
+        outside_links=[(texts.index(text), node) for text, node in links],
     )  # fmt: skip
 
 

@@ -57,7 +57,7 @@ def test_evaluate_leakage_and_study_run(run, tmp_path):
     found = json.loads(run("evaluate", "graph", "--methods", "gcb,mlp", "--seeds", 1, "--json")[1])
     assert [result["method"] for result in found] == ["gcb", "mlp"]
     assert found[0].keys() >= {"f1", "f1_std", "bacc", "bacc_std"}
-    assert "unrelated" in run("leakage", "graph", "--seeds", 1)[1]
+    assert "random words" in run("leakage", "graph", "--seeds", 1)[1]
     run("study", "graph", "-o", "s", "--parts", "regular", "--methods", "gcb", "--seeds", 1)
     assert {path.suffix for path in (tmp_path / "s").iterdir()} >= {".csv", ".tex", ".html"}
 

@@ -10,23 +10,13 @@ import pytest
 import gcb
 from gcb import progress
 from gcb.bottleneck.recipes import RECIPES
-from gcb.graph.graph import UNLABELLED, undirected
 from gcb.text.encoder import MULTILINGUAL
+from tests.samples import new_nodes
 
 GERMAN = {
     "Sterne": ["schwarze Löcher", "ferne Galaxien", "das Teleskop", "die Planeten"],
     "Küche": ["frisches Brot", "die Tomatensoße", "das Olivenöl", "den Apfelkuchen"],
 }
-
-
-def new_nodes(graph, texts, links=()):
-    ids = [f"new {text}" for text in texts]
-    labels = np.full(len(ids), UNLABELLED)
-    blank = [""] * len(ids)
-    return replace(
-        graph, ids=ids, titles=blank, texts=texts, labels=labels, edges=undirected([]),
-        outside_links=[(texts.index(text), node) for text, node in links],
-    )  # fmt: skip
 
 
 def test_the_same_input_gives_the_same_file(graph, model_file, tmp_path):
@@ -63,7 +53,9 @@ def test_nodes_that_chose_kept_concepts_never_become_test_nodes(paper_model, gra
     assert (again.graph.split == paper_model.graph.split).all()
     assert again.classified.bottleneck.recipe.name == "paper"
     flipped = replace(graph, split=(4 - paper_model.graph.split).astype(np.int8))
-    assert "test score is optimistic" in gcb.train(flipped, keep=paper_model).notes[-1]
+    again = gcb.train(flipped, keep=paper_model)
+    assert "test" not in again.scores
+    assert "54 test nodes that helped to choose the kept concepts" in again.notes[-1]
 
 
 @pytest.mark.parametrize("which", ["demo_model", "paper_model"])
@@ -78,8 +70,8 @@ def test_a_guess_is_exported_without_confidence(which, graph, request):
 
 
 def test_an_untrained_encoder_is_named_in_the_notes(graph):
-    model = gcb.train(graph, recipe=replace(RECIPES["default"], graph_encoder="gat"), concepts=3)
-    assert "untrained start" in model.notes[0]
+    model = gcb.train(graph, recipe=replace(RECIPES["paper"], pretraining="none"), concepts=3)
+    assert "was not pretrained" in model.notes[0]
 
 
 def test_other_objects_are_told_how_to_become_graphs():
@@ -90,7 +82,7 @@ def test_other_objects_are_told_how_to_become_graphs():
 def test_a_list_replaces_only_the_candidates(model, graph):
     listed = gcb.train(graph, concept_list=["galaxies", "soup", "tennis"])
     assert set(listed.concepts) == {"galaxies", "soup", "tennis"}
-    assert listed.classified.bottleneck.space.reference.equal(model.bottleneck.space.reference)
+    assert np.array_equal(listed.bottleneck.phrase_centre, model.bottleneck.phrase_centre)
 
 
 def test_german_gets_the_multilingual_encoder_or_a_refusal(model, graph):
@@ -124,8 +116,16 @@ def test_caches_do_not_keep_a_discarded_model_alive(model_file):
         ("import gcb, gcb.cli; gcb.cli.parser()", "torch numpy pandas streamlit"),
         (
             "import gcb, app; gcb.load(sys.argv[1]).explain('n1', text='soup').to_html()",
-            "torch_geometric sentence_transformers sklearn openai "
-            "gcb.experiments.baselines.training",
+            "torch sentence_transformers sklearn openai gcb.experiments.baselines.training",
+        ),
+        (
+            "import gcb; m = gcb.load(sys.argv[1]); m.predict(); m.predict(m.graph); "
+            "m.explain('n1').to_dict(); m.add_phrase(m.concepts[0], 'comets'); gcb.train(m.graph)",
+            "torch sentence_transformers sklearn openai streamlit",
+        ),
+        (
+            "from gcb.cli import main; assert main(['explain', sys.argv[1], 'n1']) == 0",
+            "torch onnxruntime pandas streamlit scipy.optimize",
         ),
     ],
 )
@@ -137,7 +137,8 @@ def test_only_what_is_used_is_imported(model_file, code, unwanted):
 
 def test_training_names_the_listed_concepts_that_no_node_shows(graph):
     with progress.reporting_to(notes := progress.Notes()):
-        gcb.train(graph, concept_list=["planets", "recipes", "athletes"])
+        gcb.train(graph, concept_list=["galaxies", "soup", "tennis"])
         assert not notes.said
-        gcb.train(graph, concept_list=["planets", "recipes", "athletes", "tax law"])
-    assert "No node shows 1 of the 4 concepts (tax law)" in notes.said[0]
+        gcb.train(graph, concept_list=["galaxies", "soup", "tennis", "tax law"])
+    assert notes.said[0].startswith("No node shows")
+    assert notes.said[0].endswith(": “tax law”.")

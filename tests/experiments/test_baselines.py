@@ -24,7 +24,7 @@ def blobs(sizes=(40, 40, 40), noise=0.6):
         edges=undirected([(row, peer) for row, own in enumerate(peers) for peer in own]),
     )  # fmt: skip
     features = np.eye(8)[labels] + random.normal(scale=noise, size=(len(labels), 8))
-    return ready_to_train(hold_out(graph, 0, (0.4, 0.2, 0.4)), 0), torch.tensor(features).half()
+    return ready_to_train(hold_out(graph, 0, (0.4, 0.2, 0.4)), 0), features.astype(np.float16)
 
 
 def score_on_test_nodes(fitted, graph, features):
@@ -50,7 +50,7 @@ def test_each_baseline_learns_and_nothing_of_a_test_node_reaches_it(name, few_st
         labels=np.where(is_test, 0, graph.labels),
         edges=graph.edges[~is_test[graph.edges].any(axis=1)],
     )
-    again = fit_baseline(name, changed, features.masked_fill(torch.tensor(is_test)[:, None], 9), 0)
+    again = fit_baseline(name, changed, np.where(is_test[:, None], np.float16(9), features), 0)
     torch.testing.assert_close(again.network.state_dict(), fitted.network.state_dict())
 
 
@@ -99,6 +99,7 @@ def test_prediction_in_blocks_is_the_whole_graph_layer(name, few_steps, monkeypa
 def test_a_hubs_neighbours_are_sampled_evenly_and_without_repeats():
     graph, features = blobs()
     star = replace(graph, edges=undirected([(0, leaf) for leaf in range(1, 26)]))
+    features = torch.from_numpy(features)
     inputs = Inputs(star, features, Scaling.of(features), "cpu", np.random.default_rng(0))
     owners, found = inputs.neighbours(np.array([0] * 1000 + [3, 99]), 10)
     assert found[owners >= 1000].tolist() == [0]

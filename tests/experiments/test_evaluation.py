@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from gcb.bottleneck.pipeline import fit_bottleneck
 
 from gcb import progress
+from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.embedded import EmbeddedGraph
 from gcb.bottleneck.metrics import macro_f1
 from gcb.bottleneck.recipes import RECIPES
 from gcb.concepts.sources import Listed
@@ -14,6 +15,7 @@ from gcb.experiments.baselines.network import Network
 from gcb.experiments.evaluation import Outcome, Result, evaluate
 from gcb.experiments.methods import BaselineMethod, BottleneckMethod
 from gcb.experiments.protocols import make_trial
+from gcb.trainers import new_trainer
 from tests.samples import TOPICS
 
 
@@ -46,11 +48,13 @@ def test_the_default_methods_learn_the_topics(graph):
 def test_gcb_is_scored_as_it_is_trained(graph, text_encoder):
     (result,) = evaluate(graph, "gcb", setting="ood:3", test_nodes="isolated", seeds=2, concepts=4)
     trial = make_trial(graph, "ood:3", 1, test_nodes="isolated")
-    features, scoring = text_encoder.embed(graph.documents), trial.scoring_graph
-    fitted = fit_bottleneck(trial.graph, features, text_encoder, RECIPES["default"], 1, count=4)
-    logits = fitted.logits(fitted.space.locate(features, scoring.adjacency, scoring.degrees))
+    training, scoring = (
+        EmbeddedGraph.of(g, text_encoder) for g in (trial.graph, trial.scoring_graph)
+    )
+    fitted = new_trainer(RECIPES["default"], training, 1).train(4).bottleneck
+    predicted = ClassifiedGraph.of(fitted, scoring).predictions.classes
     rows = trial.test_rows
-    assert result.f1_by_seed[1] == macro_f1(scoring.labels[rows], logits.argmax(dim=1)[rows])
+    assert result.f1_by_seed[1] == macro_f1(trial.graph.labels[rows], predicted[rows])
     assert result.majority_classes[1] == trial.majority_classes
 
 

@@ -1,14 +1,17 @@
 import pytest
 
 import gcb
+from gcb.concepts.controls import unrelated_phrases
+from gcb.concepts.phrases import Phrases
 from gcb.experiments.leakage import LeakageCheck
 from gcb.experiments.leakage_curves import SETTINGS, Leakage, Point
+from tests.samples import TOPICS
 
 
 def curves(real, numbers, unrelated):
     scores = {"gcb": real, "numbers": numbers, "unrelated": unrelated}
     points = [Point("regular", series, 30, 0, f1) for series, f1 in scores.items()]
-    return Leakage("default", 30, 1, (*points, Point("regular", "chance", 0, 0, 10)))
+    return Leakage("paper", 30, 1, (*points, Point("regular", "chance", 0, 0, 10)))
 
 
 @pytest.mark.parametrize(
@@ -30,9 +33,8 @@ def test_curves_grow_are_kept_and_travel_with_an_export(model, tmp_path, monkeyp
     *growing, complete = model.growing_leakage(seeds=1)
     assert [len(each.points) for each in growing] == sorted({len(each.points) for each in growing})
     assert complete.complete
-    assert "cooking" not in complete.unrelated_fields
     for setting in SETTINGS:
-        for series in ("gcb", "numbers", "unrelated"):
+        for series in ("gcb", "numbers", "words", "phrases"):
             assert [m.concepts for m in complete.curve(setting, series)] == [5, 9, 10, 20, 30, 50]
         assert complete.black_box(setting).f1 > complete.at(setting, "chance").f1
     assert complete.at("regular", "gcb", 9).f1 > complete.at("regular", "numbers", 9).f1
@@ -41,3 +43,10 @@ def test_curves_grow_are_kept_and_travel_with_an_export(model, tmp_path, monkeyp
     monkeypatch.setenv("GCB_HOME", str(tmp_path / "elsewhere"))
     monkeypatch.delattr(LeakageCheck, "run")
     assert gcb.load(tmp_path / "exported.gcb").leakage(seeds=1) == complete
+
+
+def test_unrelated_phrases_avoid_the_fields_of_the_graph(text_encoder):
+    mined = Phrases.embed([phrase for topic in TOPICS.values() for phrase in topic], text_encoder)
+    fields, phrases = unrelated_phrases(text_encoder, mined.vectors)
+    assert "cooking" not in fields
+    assert len(phrases) >= 50

@@ -28,14 +28,14 @@ def nets_of(pairs, rows):
 @pytest.mark.parametrize("name", ["dir-gnn", "gib", "vgib"])
 def test_the_planted_motif_is_selected_in_unseen_ego_nets(name, monkeypatch):
     monkeypatch.setattr(training, "_STEPS", 150)
-    fitted, rows = fit_baseline(name, GRAPH, FEATURES, 0), GRAPH.labelled_rows(Part.TEST)
-    nets = fitted.network.batch(fitted.inputs(GRAPH, FEATURES), rows)
+    fitted, rows = fit_baseline(name, GRAPH, FEATURES.numpy(), 0), GRAPH.labelled_rows(Part.TEST)
+    nets = fitted.network.batch(fitted.inputs(GRAPH, FEATURES.numpy()), rows)
     around = (nets.hops > 0).cpu().numpy()
     scores = fitted.network.selection(nets).detach().cpu().numpy()[around].reshape(len(rows), 12)
     planted = IN_MOTIF[nets.rows[around]].reshape(len(rows), 12)
     # Of the 3 best-scored nodes, chance would put a quarter in the motif.
     assert np.take_along_axis(planted, scores.argsort(axis=1)[:, -3:], axis=1).mean() > 0.85
-    assert (fitted.predict(GRAPH, FEATURES)[rows] == GRAPH.labels[rows]).mean() > 0.9
+    assert (fitted.predict(GRAPH, FEATURES.numpy())[rows] == GRAPH.labels[rows]).mean() > 0.9
 
 
 def test_an_ego_net_is_two_hops():
@@ -113,11 +113,11 @@ def test_segnn_matches_each_link_with_the_most_similar_one():
 
 def test_segnn_predicts_from_five_training_nodes_per_class(monkeypatch):
     monkeypatch.setattr(training, "_STEPS", 5)
-    fitted = fit_baseline("segnn", GRAPH, FEATURES, 0)
+    fitted = fit_baseline("segnn", GRAPH, FEATURES.numpy(), 0)
     assert fitted.network.memory_labels.bincount().tolist() == [5, 5, 5]
-    before = fitted.predict(GRAPH, FEATURES)
+    before = fitted.predict(GRAPH, FEATURES.numpy())
     fitted.network.memory_labels = (fitted.network.memory_labels + 1) % 3
-    assert (fitted.predict(GRAPH, FEATURES) == (before + 1) % 3).all()
+    assert (fitted.predict(GRAPH, FEATURES.numpy()) == (before + 1) % 3).all()
 
 
 @pytest.mark.parametrize(

@@ -95,10 +95,10 @@ def test_a_changed_method_has_another_key(tmp_path):
         pass
 
     weights = tmp_path / "encoder"
-    from_file = BottleneckMethod("m", replace(RECIPES["default"], pretraining=str(weights)))
+    from_file = BottleneckMethod("m", replace(RECIPES["paper"], pretraining=str(weights)))
     methods = [
         BottleneckMethod("m"),
-        BottleneckMethod("m", replace(RECIPES["default"], shortlist=7)),
+        BottleneckMethod("m", replace(RECIPES["default"], power=0.5)),
         BottleneckMethod("m", source=Listed(["olive oil"])),
         BottleneckMethod("m", source=Listed(["dark matter"])),
         BaselineMethod("m", Own),
@@ -113,11 +113,11 @@ def test_a_changed_method_has_another_key(tmp_path):
     assert len(set(keys)) == 8
 
 
-def test_the_keys_cover_code_that_exists():
-    for pattern in cells._SCORING_CODE + cells._BASELINE_CODE + cells._BOTTLENECK_CODE:
-        assert list(cells._PACKAGE.glob(pattern)), pattern
-    for pattern in cells._BOTTLENECK_ASSETS:
-        assert list(cells.ASSETS.glob(pattern)), pattern
+def test_a_new_revision_of_the_code_has_other_keys(monkeypatch):
+    methods = [BottleneckMethod("m"), BaselineMethod("m", "mlp")]
+    keys = set(map(method_key, methods))
+    monkeypatch.setattr(cells, "_REVISION", cells._REVISION + 1)
+    assert not keys & set(map(method_key, methods))
 
 
 def test_each_cell_of_the_heat_map_is_that_many_concepts(graph, tmp_path, monkeypatch):
@@ -131,7 +131,7 @@ def test_each_cell_of_the_heat_map_is_that_many_concepts(graph, tmp_path, monkey
 
 
 def test_a_method_that_refuses_is_left_out_and_graphs_keep_apart(graph, tmp_path):
-    useless = BottleneckMethod("useless", source=Listed(["Sport"]))
+    useless = BottleneckMethod("useless", source=Listed(["sport " * 11]))
     graphs = [graph, replace(graph, edges=graph.edges[:5])]
     study = run_study(graphs, tmp_path, **QUICK | {"methods": ["mlp", useless]})
     assert [entry.graph for entry in study.entries] == ["topics", "topics (2)"]

@@ -2,16 +2,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
-from gcb.explain.reading import two_hop_weights
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gcb import GCBError
 from gcb.api import train
+from gcb.bottleneck.spreading import Links
 from gcb.explain.neighbourhood import MOST_SHOWN, neighbourhood
 from gcb.explain.sentences import split_sentences
 from gcb.graph.graph import undirected
+from tests.samples import new_nodes
 
 rows = st.integers(0, 89)
 
@@ -45,11 +45,8 @@ def test_a_switch_moves_the_logit_by_the_contribution(either, row, rank):
 
 
 @given(rows, st.sampled_from([{}, {"without": ["n3", "n4"]}, {"text": "Soup under the stars"}]))
-def test_sources_add_up_to_the_cosine(model, row, change):
+def test_sources_add_up_to_the_activation(model, row, change):
     explanation = model.explain(f"n{row if row not in (3, 4) else 0}", **change)
-    vectors = model.bottleneck.concepts.vectors
-    cosines = (explanation.reading.position.vectors @ vectors.T)[0]
-    assert torch.allclose(explanation.reading.parts(vectors)[1].sum(dim=0), cosines, atol=1e-5)
     for concept, listed in zip(
         explanation.concepts, explanation.to_dict()["concepts"], strict=True
     ):
@@ -62,7 +59,7 @@ def test_sources_add_up_to_the_cosine(model, row, change):
 def test_two_hop_weights_are_a_row_of_the_squared_gcn_matrix(graph, row):
     looped = graph.adjacency.toarray() + np.eye(len(graph))
     step = looped / np.sqrt(np.outer(looped.sum(axis=0), looped.sum(axis=0)))
-    reached, weights = two_hop_weights(graph.adjacency, graph.degrees, row)
+    reached, weights = Links(graph.adjacency, graph.degrees).reach(row)
     assert reached[0] == row
     assert np.bincount(reached, weights, len(graph)) == pytest.approx((step @ step)[row], abs=1e-6)
 
@@ -70,7 +67,7 @@ def test_two_hop_weights_are_a_row_of_the_squared_gcn_matrix(graph, row):
 @settings(max_examples=12)
 @given(rows, st.integers(1, 50))
 def test_leaving_out_a_neighbour_is_predicting_without_it(either, graph, row, pick):
-    reached = either.explain(f"n{row}").reading.reach[0][1:]
+    reached = either.explain(f"n{row}").focus.reach[0][1:]
     gone = reached[pick % len(reached)]
     smaller = graph.subgraph(np.delete(np.arange(len(graph)), gone))
     explanation = either.explain(f"n{row}", without=[f"n{gone}"])
@@ -85,10 +82,9 @@ def test_edited_text_is_predicting_with_that_text(either, graph):
 
 @pytest.mark.parametrize("links", [[], ["n1", "n5"]])
 def test_a_typed_node_is_predicting_a_linked_new_node(either, graph, links):
-    new = graph.subgraph(np.array([0]))
-    new = replace(new, titles=[""], texts=["Comets"], outside_links=[(0, n) for n in links])
+    new = new_nodes(graph, ["Comets"], [("Comets", node) for node in links])
     explanation = either.explain(text="Comets", links=links)
-    assert_same(explanation, either.predict(new, activations=True), "n0")
+    assert_same(explanation, either.predict(new, activations=True), "new Comets")
     assert "Your new node" in explanation.to_html()
 
 
@@ -112,7 +108,7 @@ def test_the_verdict_names_the_deciding_concepts_or_their_lack(demo_model):
     explanation = demo_model.explain(text="Design a Butterworth low-pass digital filter.")
     assert explanation.prediction.lower() == "signal processing"
     assert all(f"“{name}”" in str(explanation.verdict) for name in explanation.verdict.deciding)
-    assert str(explanation.verdict).endswith("found in its own text.")
+    assert str(explanation.verdict).endswith("in its own text).")
     nothing = demo_model.explain(text=explanation.scenario.text, off=demo_model.concepts)
     assert "won by default" in str(nothing.verdict)
     for text in ("", "My grandmother bakes a wonderful apple pie every Sunday."):
@@ -120,7 +116,9 @@ def test_the_verdict_names_the_deciding_concepts_or_their_lack(demo_model):
 
 
 def test_a_blank_node_is_decided_by_its_neighbours(model):
-    assert model.explain(text="", links=["n1", "n7"]).verdict.origin == "neighbours"
+    reasons = model.explain(text="", links=["n1", "n7"]).verdict.reasons
+    assert reasons
+    assert {reason.place for reason in reasons} <= {"neighbour", "two links away", "several"}
 
 
 def test_only_a_good_match_is_highlighted(model):
@@ -143,7 +141,7 @@ def test_a_hub_shows_a_connected_few_and_counts_the_rest(graph):
         explanation = hub.explain(node)
         shown = neighbourhood(explanation, explanation.concepts[0].name)
         assert len(shown.rows) <= MOST_SHOWN + 1
-        assert len(shown.rows) + shown.left_out == len(explanation.reading.reach[0])
+        assert len(shown.rows) + shown.left_out == len(explanation.focus.reach[0])
         assert {end for edge in shown.edges for end in edge} == set(range(len(shown.rows)))
         assert all(graph_edge(hub, *shown.rows[list(edge)]) for edge in shown.edges)
 

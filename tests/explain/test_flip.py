@@ -1,6 +1,6 @@
 from itertools import combinations
 
-import torch
+import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -11,16 +11,16 @@ CONCEPTS, CLASSES = 7, 5
 
 
 def winner(predictor, activations, off):
-    return int(predictor.logits(activations.index_fill(0, torch.tensor(off).long(), 0)).argmax())
+    return int(predictor.logits(activations * ~np.isin(range(CONCEPTS), off)).argmax())
 
 
 @settings(max_examples=120)
 @given(st.integers(0, 10**6), st.integers(0, CLASSES - 1))
 def test_no_smaller_set_gives_the_class(seed, target):
-    random = torch.Generator().manual_seed(seed)
-    weights = torch.randn(CONCEPTS, CLASSES, generator=random).relu()
-    predictor = Predictor(((weights, 0.3 * torch.randn(CLASSES, generator=random)),))
-    activations = (torch.rand(CONCEPTS, generator=random) - 0.1).relu()
+    random = np.random.default_rng(seed)
+    weights = random.standard_normal((CONCEPTS, CLASSES), "f")
+    predictor = Predictor(((weights, 0.3 * random.standard_normal(CLASSES, "f")),))
+    activations = (random.random(CONCEPTS, "f") - 0.1).clip(min=0)
     every_set = (off for size in range(CONCEPTS + 1) for off in combinations(range(CONCEPTS), size))
     smallest = next(
         (off for off in every_set if winner(predictor, activations, off) == target), None

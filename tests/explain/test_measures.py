@@ -1,7 +1,5 @@
-from dataclasses import replace
-
+import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
@@ -10,10 +8,10 @@ from gcb.bottleneck.predictor import Predictor
 from gcb.explain import measures
 
 # Concepts 0 and 1 speak for class 0, concept 2 for class 1, which also wins by default.
-WEIGHTS, BIAS = torch.tensor([[1.0, 0], [1, 0], [0, 1]]), torch.tensor([0, 0.5])
+WEIGHTS, BIAS = np.array([[1.0, 0], [1, 0], [0, 1]]), np.array([0, 0.5])
 LINEAR = Predictor(((WEIGHTS, BIAS),))
-AS_MLP = Predictor(((torch.eye(3), torch.zeros(3)), (WEIGHTS, BIAS)))
-NODES = torch.tensor([
+AS_MLP = Predictor(((np.eye(3), np.zeros(3)), (WEIGHTS, BIAS)))
+NODES = np.array([
     [0.4, 0.3, 0],  # class 0, and needs both concepts
     [2.0, 1.0, 0],  # class 0 by either concept
     [0.3, 0.3, 1],  # class 1 by its concept
@@ -30,27 +28,25 @@ def test_worked_example(predictor):
     assert measures.sparsity(NODES) == 2
 
 
-def test_overlap_and_stability():
-    concepts = torch.tensor([[1.0, 0], [0.6, 0.8], [-1, 0]])
-    assert measures.overlap(concepts) == pytest.approx(0.6)
-    assert measures.stability(concepts, torch.tensor([[0.8, 0.6]])) == 2 / 3
+def test_overlap_is_the_highest_correlation():
+    activations = np.random.default_rng(0).random((20, 3), "f") @ np.triu(np.ones((3, 3), "f"))
+    assert measures.overlap(activations) == pytest.approx(
+        np.triu(np.corrcoef(activations.T), 1).max()
+    )
 
 
 @given(st.integers(0, 1000))
 def test_keyword_alignment_is_average_precision_with_ties(seed):
-    random = torch.Generator().manual_seed(seed)
-    scores = torch.randn(30, 3, generator=random).relu()
-    tagged = torch.rand(30, 3, generator=random) < 0.3
+    random = np.random.default_rng(seed)
+    scores = random.standard_normal((30, 3)).clip(min=0)
+    tagged = random.random((30, 3)) < 0.3
     tagged[0] = True
-    expected = average_precision_score(tagged.numpy(), scores.numpy())
+    expected = average_precision_score(tagged, scores)
     assert measures.keyword_alignment(scores, tagged) == pytest.approx(expected)
 
 
-def test_measure_respects_gates_and_does_not_depend_on_blocks(model, monkeypatch):
-    fitted, positions = model.bottleneck, model.classified.embedded.positions
-    whole = measures.measure(fitted, positions)
-    assert min(whole.sufficiency, whole.supported) > 0.9
-    shut = measures.measure(replace(fitted, gates=0 * fitted.gates), positions)
-    assert shut == measures.Measures(1, 0, 0, 0, 0)
-    monkeypatch.setattr("gcb.bottleneck.space.BLOCK", 7)
-    assert vars(measures.measure(fitted, positions)) == pytest.approx(vars(whole))
+def test_measures_respect_gates(model):
+    assert min(model.measures.sufficiency, model.measures.supported) > 0.9
+    for concept in model.concepts:
+        model = model.set_gate(concept, 0)
+    assert model.measures == measures.Measures(1, 0, 0, 0, 0)

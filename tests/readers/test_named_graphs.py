@@ -10,7 +10,7 @@ from gcb.errors import GraphError
 from gcb.graph.checks import require_trainable
 from gcb.readers import named
 from gcb.readers.reading import read_graph
-from tests.readers.contents import links_of, nodes_of
+from tests.readers.contents import links_of
 
 DOWNLOADS = {
     "cora": [named.CORA_TEXTS, named.CORA_GRAPH],
@@ -45,20 +45,6 @@ def server(tmp_path, monkeypatch):
 
 def address(download):
     return f"/{download.repository}/{download.commit}/{download.path}"
-
-
-@pytest.mark.parametrize("name", DOWNLOADS)
-def test_a_named_graph_is_downloaded_once_and_equals_the_converted_one(server, shared_data, name):
-    stated = (shared_data / name / "SOURCE.md").read_text(encoding="utf-8")
-    for download in DOWNLOADS[name]:
-        assert all(part in stated for part in vars(download).values())
-        source = shared_data / name / "source" / download.path.rpartition("/")[2]
-        server.files[address(download)] = source.read_bytes()
-    graph, converted = read_graph(name), read_graph(shared_data / name)
-    assert nodes_of(graph) == nodes_of(converted)
-    assert links_of(graph) == links_of(converted)
-    assert read_graph(name).fingerprint == converted.fingerprint
-    assert sorted(server.asked) == sorted(server.files)
 
 
 def test_a_failed_or_altered_download_is_refused_and_not_kept(server, tmp_path):

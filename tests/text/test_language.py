@@ -49,5 +49,5 @@ def test_strays_are_kept_out_of_the_english_texts(graph):
     assert by_language([*graph.documents, languages.FRENCH[0]]) == {"en": graph.documents}
 
 
-def test_paper_titles_are_english(shared_data):
-    assert not needs_multilingual(read_graph(shared_data / "arxiv_cs").titles)
+def test_short_technical_titles_are_english():
+    assert not needs_multilingual([text.split("\n")[0][:70] for text in read_graph("demo").texts])

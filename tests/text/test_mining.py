@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcb.readers.reading import read_graph
-from gcb.text.mining import mine_phrases
+from gcb.text.mining import mine, mine_phrases
 from tests import languages
 from tests.samples import TOPICS, topic_graph
 
@@ -133,9 +133,14 @@ def test_any_text_gives_distinct_tidy_phrases(documents, limit):
     assert phrases == mine_phrases(documents)[:limit]
 
 
-def test_cora_reads_like_an_index_of_its_field(shared_data):
-    phrases = mine_phrases(read_graph(shared_data / "cora").documents)
-    assert {"genetic algorithms", "reinforcement learning", "decision trees"} <= set(phrases[:100])
-    assert "Markov chains" in phrases
-    junk = {"experimental results", "previous work", "technical report", "carlo methods"}
-    assert not junk & {phrase.lower() for phrase in phrases}
+def test_the_demo_reads_like_an_index_of_its_field():
+    phrases = mine_phrases(read_graph("demo").documents)
+    assert {"sparse arrays", "null hypothesis"} <= set(phrases[:100])
+    assert not {"default value", "following example"} & {phrase.lower() for phrase in phrases}
+
+
+def test_a_phrase_knows_its_documents_among_blanks_copies_and_other_languages():
+    documents = ["", *languages.GERMAN, *languages.GERMAN[:3], "", *languages.TICKETS]
+    for phrase in mine(documents):
+        start = phrase.name.casefold()[:3]
+        assert all(start in documents[row].casefold() for row in phrase.rows)

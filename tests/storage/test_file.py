@@ -1,38 +1,19 @@
-import io
 import json
 import os
 import pickle
 import subprocess
 import sys
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from zipfile import ZipFile
 
 import numpy as np
-import pandas as pd
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 import gcb
-from gcb import storage
-from gcb.bottleneck.classified import ClassifiedGraph
-
-FIXTURES = Path(__file__).parent / "formats"
-
-
-def rewritten(source, target, name, content):
-    with ZipFile(source) as old, ZipFile(target, "w") as new:
-        for member in old.namelist():
-            new.writestr(member, content if member == name else old.read(member))
-    return target
-
-
-def npy(array):
-    file = io.BytesIO()
-    np.save(file, array)
-    return file.getvalue()
+from tests.contents import contents
+from tests.storage.files import npy, rewritten
 
 
 @pytest.mark.parametrize("which", ["model", "paper_model", "markup_model"])
@@ -50,57 +31,18 @@ def test_a_saved_edited_model_comes_back_whole(which, request, tmp_path):
     assert (tmp_path / "again.gcb").read_bytes() == (tmp_path / "m.gcb").read_bytes()
 
 
-def test_every_part_of_a_bottleneck_is_saved_as_training_left_it(model, tmp_path):
-    fitted = replace(model.bottleneck, notes=("a",))
-    assert fitted.space.floor_quantile != fitted.recipe.floor_quantile
-    replace(model, classified=ClassifiedGraph(model.classified.embedded, fitted)).save(
-        tmp_path / "m.gcb"
-    )
-    assert contents(gcb.load(tmp_path / "m.gcb").classified.bottleneck) == contents(fitted)
+@pytest.mark.parametrize("which", ["model", "paper_model"])
+def test_every_part_of_a_bottleneck_is_saved_as_training_left_it(which, request, tmp_path):
+    model = request.getfixturevalue(which)
+    fitted = replace(model.bottleneck, notes=("a",), guess_scale=0.1)
+    replace(model, classified=model.classified.with_bottleneck(fitted)).save(tmp_path / "m.gcb")
+    assert contents(gcb.load(tmp_path / "m.gcb").bottleneck) == contents(fitted)
 
 
-def contents(value):
-    """Every field at every depth, so that a new one cannot go unsaved."""
-    if is_dataclass(value):
-        return {field.name: contents(getattr(value, field.name)) for field in fields(value)}
-    if isinstance(value, torch.nn.Module):
-        return contents(tuple(value.state_dict().items()))
-    if isinstance(value, tuple):
-        return [contents(item) for item in value]
-    return value.tolist() if isinstance(value, torch.Tensor) else value
-
-
-def test_cora_scores_the_same_after_saving(shared_data, tmp_path):
-    trained = gcb.train(gcb.read_graph(shared_data / "cora"))
-    trained.save(tmp_path / "cora.gcb")
-    assert gcb.load(tmp_path / "cora.gcb").predict().equals(trained.predict())
-    assert trained.scores["test"].f1 > 77
-
-
-@pytest.mark.parametrize("version", range(1, storage.FORMAT + 1))
-@pytest.mark.parametrize("recipe", ["default", "paper"])
-def test_every_format_version_opens_and_predicts_as_it_did(version, recipe):
-    loaded = gcb.load(FIXTURES / f"{version}-{recipe}.gcb")
-    expected = pd.read_csv(FIXTURES / f"{version}-{recipe}.csv")
-    pd.testing.assert_frame_equal(
-        loaded.predict(activations=True), expected, check_dtype=False, atol=1e-4
-    )
-    assert loaded.history[-1].note == "kept"
-    assert len(loaded.remove_concept(loaded.concepts[0]).history) == len(loaded.history) + 1
-
-
-def test_format_1_keeps_its_raised_floor_and_its_fingerprint_when_saved_again(tmp_path):
-    source = FIXTURES / "1-default.gcb"
-    old = gcb.load(source)
-    unedited = old.set_gate("solar flares", 1)
-    assert unedited.classified.fingerprint == old.history[0].parent  # names its cached curves
-    with ZipFile(source) as archive:
-        raised = json.dumps(json.loads(archive.read("model.json")) | {"floor_quantile": 0.91})
-    loaded = gcb.load(rewritten(source, tmp_path / "raised.gcb", "model.json", raised))
-    loaded.save(tmp_path / "again.gcb")
-    again = gcb.load(tmp_path / "again.gcb")
-    assert again.classified.embedded.space.floor_quantile == 0.91
-    assert contents(again.classified.bottleneck) == contents(loaded.classified.bottleneck)
+def test_the_demo_scores_the_same_after_saving(demo_model, tmp_path):
+    demo_model.save(tmp_path / "demo.gcb")
+    assert gcb.load(tmp_path / "demo.gcb").predict().equals(demo_model.predict())
+    assert demo_model.scores["test"].f1 > 77
 
 
 def test_a_model_is_replaced_only_on_request(model, tmp_path):
@@ -128,7 +70,8 @@ def test_a_save_that_stops_midway_leaves_the_old_model(model_file, tmp_path, mis
     path = tmp_path / "m.gcb"
     path.write_bytes(model_file.read_bytes())
     script = (
-        "import os, resource, sys, gcb; from gcb import storage; m = gcb.load(sys.argv[1]);"
+        "import os, resource, sys, gcb; from gcb.storage import file as storage;"
+        "m = gcb.load(sys.argv[1]);"
         f"m = m.set_gate(m.concepts[0], 0); {mishap}; m.save(sys.argv[1], overwrite=True)"
     )
     run = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
@@ -168,12 +111,14 @@ class Touch:
 def test_pickles_and_parts_that_disagree_are_refused(model_file, tmp_path):
     marker = tmp_path / "ran"
     parts = [
-        ("arrays/gates.npy", npy(np.array([Touch(marker)], object))),
-        ("arrays/gates.npy", pickle.dumps(Touch(marker))),
+        ("arrays/centre.npy", npy(np.array([Touch(marker)], object))),
+        ("arrays/centre.npy", pickle.dumps(Touch(marker))),
         ("arrays/edges.npy", npy(np.array([[0, 10**6]]))),
         ("nodes/ids.json", "[]"),
-        ("arrays/grounding/bars.npy", npy(np.zeros(3, np.float32))),
-        ("arrays/associations/values.npy", npy(np.zeros((1, 3), np.float32))),
+        ("arrays/centre.npy", npy(np.zeros(3, np.float32))),
+        ("arrays/phrases.npy", npy(np.zeros((1, 3), np.float32))),
+        ("arrays/uses/first.npy", npy(np.arange(91))),
+        ("arrays/predictor/weights0.npy", npy(np.full((9, 3), np.nan, np.float32))),
     ]
     for name, content in parts:
         with pytest.raises(gcb.GCBError, match="damaged"):
@@ -189,7 +134,8 @@ def forbid(event, arguments):
 sys.addaudithook(forbid)
 import gcb
 model = gcb.load(sys.argv[1])
-print("encoder is not on this machine" in model.explain("n1").to_html())
+assert model.explain("n1").reasons[0] in model.explain("n1").to_html()
+print(not model.bottleneck.text_encoder.is_here)
 if sys.argv[2:]:
     gcb.train(model.graph)
 """

@@ -1,5 +1,5 @@
+import numpy as np
 import pytest
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -29,7 +29,7 @@ def test_a_half_gate_halves_a_contribution_also_after_a_refit(model, row):
     for open_, gated in ((model, halved), (model.add_concept("tea"), halved.add_concept("tea"))):
         whole = contribution(open_, node, concept)
         assert whole.any()
-        assert torch.allclose(contribution(gated, node, concept), whole / 2)
+        assert np.allclose(contribution(gated, node, concept), whole / 2)
 
 
 @settings(max_examples=12)
@@ -47,12 +47,11 @@ def test_undo_and_redo_restore_exactly(model, edits):
     assert not current.undo().set_gate(model.concepts[2], 0.1).undone
 
 
-def test_a_concept_is_always_the_phrase_it_embeds(model, text_encoder):
-    edited = model
+def test_a_papers_concept_is_always_the_phrase_it_embeds(paper_model, text_encoder):
+    edited = model = paper_model
     for edit in EDITS:
         edited = edit(edited)
-    concepts = edited.classified.bottleneck.concepts
-    assert torch.equal(concepts.vectors, text_encoder.embed_typed(concepts.names).float())
+    assert np.array_equal(edited.bottleneck.vectors, text_encoder.embed_typed(edited.concepts))
     assert edited.classified.embedded is model.classified.embedded
 
 
@@ -79,7 +78,7 @@ def test_history_counts_what_was_fixed_and_broken_on_validation(model):
 
 
 def test_a_preview_shows_the_nodes_but_never_test_nodes(model):
-    strongest = [firing.node for firing in model.preview("planets and galaxies").strongest]
+    strongest = [firing.node for firing in model.preview("galaxies").strongest]
     assert model.explain(strongest[0]).label == "Astronomy"
     assert not set(strongest) & set(model.select(gcb.Selection("test"))["id"])
 

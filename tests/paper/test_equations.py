@@ -2,18 +2,18 @@
 
 from math import exp, log
 
+import numpy as np
 import pytest
 import torch
-from gcb.bottleneck.examples import Examples
-from gcb.bottleneck.space import ConceptSpace, Positions
 
-from gcb.bottleneck.predictor import Predictor
-from gcb.bottleneck.recipes import RECIPES
+from gcb.bottleneck.spreading import Links
 from gcb.graph.graph import adjacency_of, undirected
 from gcb.paper.encoders.contrastive import pair_losses, set_to_set_loss
 from gcb.paper.encoders.registry import frozen, new_encoder
 from gcb.paper.gates import bottleneck_loss, learn_gates, rank_by_gates
 from gcb.paper.mlp import fit_mlp, prediction_loss
+from gcb.paper.space import ConceptSpace
+from gcb.training.examples import Examples
 
 # Two instances with two views each. The first has the first two concepts, the second the third.
 VIEWS = torch.tensor([[[1, 0], [0.6, 0.8]], [[0, 1], [0.8, 0.6]]], dtype=torch.float64)
@@ -32,11 +32,9 @@ PAIRS = [
 ]
 
 # hidden = relu(a₀ − a₁, a₁); logits = (2 · hidden₀, hidden₁ + 1)
-MLP = Predictor(
-    (
-        (torch.tensor([[1.0, 0], [-1, 1]]), torch.zeros(2)),
-        (torch.tensor([[2.0, 0], [0, 1]]), torch.tensor([0.0, 1])),
-    )
+MLP = (
+    (torch.tensor([[1.0, 0], [-1, 1]]), torch.zeros(2)),
+    (torch.tensor([[2.0, 0], [0, 1]]), torch.tensor([0.0, 1])),
 )
 ACTIVATIONS = torch.tensor([[0.8, 0.4], [0.2, 0.8], [0.0, 0.0]])
 LABELS = torch.tensor([0, 1, 1])
@@ -64,10 +62,10 @@ def test_equation_2_adds_up_instances_views_and_concepts():
 def test_equation_3_is_the_plain_cosine():
     # Untrained and at this width, the GCN only averages the two linked nodes: (3, 4) and length 5.
     encoder, edge = frozen(new_encoder("gcn", 2)), undirected([(0, 1)])
-    phrases = torch.tensor([[1, 0], [0, -1], [0.8, -0.6]])
-    space = ConceptSpace(encoder, phrases, RECIPES["paper"].floor_quantile)
+    phrases = np.array([[1, 0], [0, -1], [0.8, -0.6]], "f")
+    space = ConceptSpace(encoder)
     features = torch.tensor([[6.0, 0], [0, 8]])
-    positions = space.locate(features, adjacency_of(edge, 2), torch.ones(2, dtype=int).numpy())
+    positions = space.locate(features, Links(adjacency_of(edge, 2), np.ones(2, int)))
     assert positions.activations(phrases)[0].tolist() == pytest.approx([0.6, -0.8, 0], abs=1e-6)
 
 
@@ -93,8 +91,8 @@ def test_equation_6_weighs_every_node_the_same():
 def exclusive_or(validation=100):
     """Cosine-like activations, of which columns 2 and 5 decide the label, and only together."""
     activations = 0.3 + 0.05 * torch.randn(500, 8, generator=torch.Generator().manual_seed(0))
-    labels = ((activations[:, 2] > 0.3) ^ (activations[:, 5] > 0.3)).long()
-    examples = Examples(Positions(activations, None), labels[:300], labels[300:][:validation], 2)
+    labels = ((activations[:, 2] > 0.3) ^ (activations[:, 5] > 0.3)).long().numpy()
+    examples = Examples(np.arange(500), labels[:300], labels[300:][:validation], 2)
     return activations, examples, labels
 
 
@@ -112,7 +110,6 @@ def test_a_larger_beta_compresses_more():
 @pytest.mark.parametrize("validation", [100, 0])
 def test_the_mlp_learns_what_no_linear_model_can_from_plain_activations(validation):
     activations, examples, labels = exclusive_or(validation)
-    logits = fit_mlp(activations, examples, 0).logits(activations)
-    assert (logits.argmax(dim=1) == labels)[400:].float().mean() > 0.9
-    assert torch.equal(logits, fit_mlp(activations, examples, 0).logits(activations))
-    assert not logits.requires_grad
+    logits = fit_mlp(activations, examples, 0).logits(activations.numpy())
+    assert (logits.argmax(axis=1) == labels)[400:].mean() > 0.9
+    assert np.array_equal(logits, fit_mlp(activations, examples, 0).logits(activations.numpy()))

@@ -7,7 +7,7 @@ import torch
 from gcb.errors import EncoderError
 from gcb.graph.egonet import ego_net
 from gcb.graph.graph import adjacency_of, undirected
-from gcb.paper.encoders import message_passing
+from gcb.paper.encoders import decoupled, message_passing
 from gcb.paper.encoders.registry import frozen, new_encoder, restore_encoder
 
 KINDS = ["decoupled", "gcn", "gat", "gt", "mlp"]
@@ -76,3 +76,11 @@ def test_the_gcn_follows_kipf_and_wellings_formula():
 def test_weights_of_another_kind_are_refused():
     with pytest.raises(EncoderError, match="do not fit"):
         restore_encoder("gat", WIDTH, new_encoder("mlp", WIDTH).state_dict())
+
+
+def test_encoding_in_blocks_changes_nothing(graph, features, monkeypatch):
+    encoder = frozen(decoupled.DecoupledGCN(WIDTH))
+    inputs = features, graph.adjacency, graph.degrees
+    whole = encoder(*inputs)
+    monkeypatch.setattr(decoupled, "_BLOCK", 16)
+    torch.testing.assert_close(encoder(*inputs), whole)

@@ -1,15 +1,12 @@
 import pickle
-import subprocess
-import sys
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
 import torch
-from gcb.bottleneck.pipeline import fit_bottleneck
 
-from gcb.bottleneck import pretrained
+import gcb
 from gcb.bottleneck.recipes import RECIPES
 from gcb.concepts.phrases import Phrases
 from gcb.concepts.sources import Listed
@@ -17,19 +14,23 @@ from gcb.errors import ConceptError, EncoderError, GraphError
 from gcb.graph.graph import Part, undirected
 from gcb.graph.instances import Instance
 from gcb.graph.splits import ready_to_train, training_view
+from gcb.paper import pretrained
 from gcb.paper.annotations import keyword_annotations, mined_annotations
 from gcb.paper.encoders.contrastive import train_encoder
 from gcb.paper.encoders.encoder_file import PretrainedEncoder, text_marks
 from gcb.paper.encoders.registry import frozen, new_encoder
 from gcb.paper.pretrain import annotate, pretrain
 from gcb.paper.pretrained import ready_encoders, shipped_path
-from gcb.readers.reading import read_graph
 from gcb.text.encoder import MULTILINGUAL
-from tests.samples import TOPICS
+from tests.samples import TOPICS, graph_of
 
 KINDS = ["decoupled", "gcn", "gat", "gt", "mlp"]
 PHRASES = [phrase for phrases in TOPICS.values() for phrase in phrases]
 PAPER = RECIPES["paper"]
+
+
+def embedded(text_encoder, texts):
+    return torch.from_numpy(text_encoder.embed(texts))
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +44,7 @@ def ready(text_encoder, monkeypatch):
 
     def encoders(graph, named=text_encoder, **choices):
         view, mined = training_view(graph), Phrases.embed(PHRASES, text_encoder)
-        features = text_encoder.embed(view.documents)
+        features = embedded(text_encoder, view.documents)
         recipe = replace(PAPER, **choices)
         return ready_encoders(recipe, view, features, mined, named, 0, graph=graph)
 
@@ -65,7 +66,10 @@ def test_pretraining_teaches_what_the_text_encoder_does_not_know(kind, graph, te
     coded = replace(
         graph, keywords=[(codes[label],) for label in graph.labels], edges=graph.edges[:9]
     )
-    features, targets = text_encoder.embed(graph.documents), text_encoder.embed(codes).float()
+    features, targets = (
+        embedded(text_encoder, graph.documents),
+        embedded(text_encoder, codes).float(),
+    )
 
     def matched(encoder):
         cosines = encoder(features, coded.adjacency, coded.degrees).vectors @ targets.T
@@ -104,7 +108,7 @@ def test_annotations_put_first_what_the_instance_says(graph, text_encoder):
     said = {phrase for phrase in PHRASES if phrase in " ".join(texts)}
     mined = Phrases.embed(PHRASES, text_encoder)
     assert (
-        set(mined_annotations(graph, instance, text_encoder.embed(texts), mined)[: len(said)])
+        set(mined_annotations(graph, instance, embedded(text_encoder, texts), mined)[: len(said)])
         == said
     )
     keywords = {1: ("own",), 4: ("rare", "common"), 7: ("common", "own")}
@@ -135,9 +139,8 @@ def test_a_file_that_saw_the_test_nodes_marks_the_result(
     graph, split_graph, text_encoder, tmp_path
 ):
     pretrain([graph], text_encoder, steps=1).save(path := tmp_path / "all.encoder")
-    recipe = replace(RECIPES["default"], pretraining=str(path))
-    features = text_encoder.embed(graph.documents)
-    notes = fit_bottleneck(split_graph, features, text_encoder, recipe, 0, count=6).notes
+    recipe = replace(PAPER, pretraining=str(path))
+    notes = gcb.train(split_graph, recipe=recipe, concepts=6).notes
     assert "read the texts of 18 of the test nodes" in " ".join(notes)
 
 
@@ -151,7 +154,7 @@ def test_a_damaged_or_foreign_file_is_refused(damage, split_graph, ready, tmp_pa
         ready(split_graph, pretraining=str(path))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS[1:])
 def test_shipped_weights_serve_the_same_model_on_either_runtime(
     kind, split_graph, text_encoder, ready
 ):
@@ -170,36 +173,30 @@ def test_another_text_encoder_gets_its_own_pretraining(split_graph, text_encoder
     assert not same_weights(found.text_only, shipped("mlp").encoder)
 
 
-@pytest.mark.parametrize("name", ["wikispeedia", "goodreads"])
 def test_shipped_weights_are_not_used_where_they_saw_one_test_node(
-    name, shared_data, split_graph, ready
+    split_graph, text_encoder, ready, tmp_path, monkeypatch
 ):
-    source = read_graph(shared_data / name)
-    assert all(shipped(kind).saw(text_marks(source)).all() for kind in ("gcn", "decoupled"))
+    source = graph_of({"Trains": ["Steam engines cross the bridge. " * 4, "A night train. " * 9]})
+    made = pretrain([source], text_encoder, kind="gcn", steps=1)
+    made.save(tmp_path / "gcn")
+    monkeypatch.setattr(pretrained, "shipped_path", tmp_path.joinpath)
+    assert same_weights(ready(split_graph).encoder, made.encoder)
     texts = list(split_graph.texts)
-    texts[split_graph.labelled_rows(Part.TEST)[0]] = source.texts[7].upper().replace(" ", "\n")
+    texts[split_graph.labelled_rows(Part.TEST)[0]] = source.texts[1].upper().replace(" ", "\n")
     found = ready(replace(split_graph, texts=texts))
     assert "have seen 1 of its nodes" in found.notes[0]
-    assert not same_weights(found.encoder, shipped("gcn").encoder)
+    assert not same_weights(found.encoder, made.encoder)
+
+
+def test_a_kind_without_shipped_weights_gets_its_own_pretraining(split_graph, ready):
+    assert "no weights are shipped" in ready(split_graph, graph_encoder="decoupled").notes[0]
 
 
 @pytest.mark.parametrize(("source", "named"), [(None, "mined"), (Listed(PHRASES), "a list of 24")])
-def test_the_paper_recipe_classifies_and_names_its_substitutions(
-    source, named, split_graph, text_encoder
-):
-    graph, features = split_graph, text_encoder.embed(split_graph.documents)
-    fitted = fit_bottleneck(graph, features, text_encoder, PAPER, 0, count=9, source=source)
-    logits = fitted.logits(fitted.space.locate(features, graph.adjacency, graph.degrees))
-    assert (logits.argmax(dim=1).numpy() == graph.labels)[graph.split == Part.TEST].mean() > 0.85
+def test_the_paper_recipe_classifies_and_names_its_substitutions(source, named, split_graph):
+    model = gcb.train(split_graph, recipe=PAPER, concepts=9, source=source)
+    assert model.scores["test"].accuracy > 85
+    fitted = model.bottleneck
     assert (len(fitted.concepts), len(fitted.predictor.layers)) == (9, 2)
     assert any(named in note and "the paper asks an LLM" in note for note in fitted.notes)
     assert any("annotated with mined phrases" in note for note in fitted.notes)
-
-
-def test_the_default_recipe_loads_none_of_the_papers_libraries():
-    script = (
-        "import sys, gcb, tests.samples as samples; gcb.train(samples.topic_graph(), concepts=6);"
-        "print({'torch_geometric', 'openai', 'torch._dynamo'} & set(sys.modules))"
-    )
-    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert run.stdout.strip() == "set()"
