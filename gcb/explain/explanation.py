@@ -1,6 +1,5 @@
 """One prediction, followed down to its concepts, their sources and their words."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -15,7 +14,14 @@ from gcb.bottleneck.interface import Trace, Use
 from gcb.explain.flip import smallest_flip
 from gcb.explain.scenario import Scenario
 from gcb.explain.sentences import Sentence, matched
-from gcb.explain.verdict import Place, Reason, Verdict, deciding_concepts
+from gcb.explain.verdict import (
+    Place,
+    Reason,
+    Verdict,
+    deciding_concepts,
+    most_telling,
+    without_repeats,
+)
 from gcb.graph.egonet import NEW_NODE
 from gcb.graph.graph import Rows
 from gcb.memo import kept_on_first_argument
@@ -204,7 +210,9 @@ class Explanation:
         pushes = np.where(self.gated > 0, first - second, 0)
         if not (cited := deciding_concepts(first, pushes)):
             return Verdict("default", *outcome)
-        reasons = tuple(map(self._reason, cited))
+        reasons = without_repeats(
+            [self._reason(at) for at in cited], self.classified.concepts[first.argmax()]
+        )
         measured = [at for at in cited if at not in self._held]
         if quotes or not measured:
             return Verdict("concepts", *outcome, reasons)
@@ -342,17 +350,12 @@ class Explanation:
             return Reason(name, place="set")
         own = self.trace.uses(concept, row=focus.row)
         if (own_share := sum(use.share for use in own)) >= _OWN_WORTH_QUOTING:
-            return Reason(
-                name, self.quoted(own[0]), "own" if own_share >= 0.5 else "own and more nearby"
-            )
+            quote = self.quoted(most_telling(name, own)[0])
+            return Reason(name, quote, "own" if own_share >= 0.5 else "own and more nearby")
         others = [use for use in self.trace.uses(concept, _USES_COMPARED) if use.row != focus.row]
         if not others:
             return Reason(name)
-        shares: dict[str, float] = defaultdict(float)
-        for use in others:
-            shares[use.phrase] += use.share
-        phrase = max(shares, key=shares.__getitem__)
-        best, *more = (use for use in others if use.phrase == phrase)
+        best, *more = most_telling(name, others)
         place: Place = "neighbour" if best.row in focus.first_hop else "two links away"
         return Reason(name, self.quoted(best), "several" if more else place)
 

@@ -1,19 +1,22 @@
 """A prediction in one plain sentence."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from gcb.arrays import Floats, largest_first
+from gcb.bottleneck.interface import Use
 from gcb.concepts.concept import same_words
 
 Piece = tuple[Literal["words", "class", "concept", "quote"], str]
 Kind = Literal["concepts", "default", "too little evidence", "nothing to quote"]
 Place = Literal["own", "own and more nearby", "neighbour", "two links away", "several", "set"]
 _MOST_NAMED = 3
-_WORTH_NAMING = 0.25  # of the strongest concept's push
+_WORTH_NAMING = 0.35  # of the strongest concept's push
+_SAYS_THE_NAME = 4
 _PLACES: dict[Place, str] = {
     "own": "in its own text",
     "own and more nearby": "in its own text, and more in its neighbours'",
@@ -132,3 +135,38 @@ def deciding_concepts(contributions: Floats, pushes: Floats) -> list[int]:
         if len(cited) < _MOST_NAMED and is_worth_it:
             cited.add(at)
     return [at for at in order if at in cited]
+
+
+def most_telling(name: str, uses: Sequence[Use]) -> list[Use]:
+    """The uses of the one phrase to quote for a concept, from `uses` in order of share.
+
+    It is the phrase that supplies most, with a preference for one that has the name's own words.
+    Where a text says "neural networks", it is not quoted for "neural".
+    """
+    supplied: dict[str, float] = defaultdict(float)
+    for use in uses:
+        supplied[use.phrase] += use.share
+    named = _openings(name)
+
+    def worth(phrase: str) -> float:
+        return supplied[phrase] * (1 + _SAYS_THE_NAME * len(named & _openings(phrase)) / len(named))
+
+    phrase = max(supplied, key=worth)
+    best, *more = found = [use for use in uses if use.phrase == phrase]
+    around = (u for u in uses if u.row == best.row and u.start <= best.start and best.end <= u.end)
+    return found if more else [max(around, key=lambda use: use.end - use.start)]
+
+
+def _openings(phrase: str) -> set[str]:
+    return {word.rstrip("s,")[:5] for word in phrase.casefold().replace("-", " ").split()} or {""}
+
+
+def without_repeats(reasons: Sequence[Reason], greatest: str) -> tuple[Reason, ...]:
+    """Words are cited once, unless the second concept that they count for is the `greatest`."""
+    kept: list[Reason] = []
+    for reason in reasons:
+        quote, earlier = same_words(reason.quote), (same_words(other.quote) for other in kept)
+        is_repeat = any(quote and other and (quote in other or other in quote) for other in earlier)
+        if reason.concept == greatest or not is_repeat:
+            kept.append(reason)
+    return tuple(kept)

@@ -4,11 +4,11 @@ import numpy as np
 
 from gcb.arrays import Floats, Mask
 from gcb.text.language import ENGLISH
-from gcb.text.mining.lexicon import Kind, look_up
+from gcb.text.mining.lexicon import Kind, is_ordinary, is_proper, look_up
 from gcb.text.mining.wordlists import general_frequencies, word_classes
 from gcb.text.words import WordRules, Words
 
-_NOUN_PHRASE, _NOUN, _ACTION, _OTHER = 1.0, 0.6, 0.3, 0.03
+_NOUN_PHRASE, _NOUN, _ACTION, _QUALITY, _OTHER = 1.0, 0.6, 0.3, 0.1, 0.03
 _LONE_WORD = 0.7
 _EVERYDAY_WORDS = 30_000
 _OBJECT_OPENERS = ("a", "an", "the", "my", "your")
@@ -41,7 +41,8 @@ def _english(words: list[str], is_content: list[bool], rules: WordRules) -> floa
             return _OTHER
         if last.kind >= Kind.NOUN and last.verb_prior < 0.5:
             return _NOUN * (0.5 if last.also_adjective or not last.known else 1)
-        return _ACTION if last.kind in (Kind.GERUND, Kind.PARTICIPLE) else _OTHER
+        is_verb = last.verb_prior > 0 or last.kind in (Kind.GERUND, Kind.PARTICIPLE)
+        return _ACTION if is_verb else _QUALITY
     # What a request asks for or reports: "not received", "top up", "verify my identity".
     is_verb = first.verb_prior > 0 and words[0] == first.lemma
     denied = words[0] in rules.denials and words[-1] not in classes["particles"]
@@ -50,6 +51,14 @@ def _english(words: list[str], is_content: list[bool], rules: WordRules) -> floa
     if (denied and len(words) == 2) or with_particle or (with_object and last.kind >= Kind.NOUN):
         return _ACTION if is_content[0] or denied else _OTHER
     return _OTHER
+
+
+def plain_spelling(phrase: str, rules: WordRules) -> str:
+    """In lower case if every word is an ordinary English one, written with a capital."""
+    if rules.language != ENGLISH or not phrase.istitle():
+        return phrase
+    is_plain = all(is_ordinary(word.lower()) and not is_proper(word) for word in phrase.split())
+    return phrase.lower() if is_plain else phrase
 
 
 def everyday_words(rules: WordRules) -> list[str]:

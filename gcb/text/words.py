@@ -24,7 +24,7 @@ _TOKEN = (
     rf"|[{_UNSPACED}]\p{{M}}*|\n\s*\n|(?<=\s)-+(?=\s)|[^\s_'’‐-]"
 )
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
-_ENGLISH_PLURAL = regex.compile(r"(?<=..[^sui'])s$")
+_ENGLISH_PLURAL = regex.compile(r"(?<=..[^sui'])(?<!ic)s$")
 _ENGLISH_ENDING = regex.compile(r"(?<=..)ie$|(?<=ss|x|ch|sh|z|..o)e$")
 _NO_PLURALS = frozenset({"news", "means", "odds", "goods", "arms", "aids", "lens", "mars"})
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -140,6 +140,10 @@ class Words:
         digests = (blake2b(s.encode(errors="replace"), digest_size=8).digest() for s in stems)
         return np.frombuffer(b"".join(digests), "<u8")
 
+    def roots(self) -> list[str]:
+        """Per form: its Snowball stem, which joins more words than a quote may."""
+        return _snowball(self.rules.language)(self.lowered)
+
     def keys_at(self, tokens: Indices) -> Keys:
         return self.form_keys[self.form_at.take(tokens, mode="clip")]
 
@@ -206,6 +210,11 @@ def _stemmer(language: str) -> Callable[[list[str]], list[str]]:
     """English loses only its number: Snowball would quote "animation" for "animals"."""
     if language == "en":
         return lambda words: list(map(_singular, words))
+    return _snowball(language)
+
+
+@cache
+def _snowball(language: str) -> Callable[[list[str]], list[str]]:
     import Stemmer
 
     try:

@@ -13,8 +13,8 @@ from gcb.training.linear import fit_linear
 from gcb.training.vocabulary import Vocabulary
 
 _NAMES, _NAMES_PER_CONCEPT = 1200, 3
-_KINDS_PER_CONCEPT, _KIND_QUALITY = 2, 0.3
-_APTNESS = 2
+_KINDS_PER_CONCEPT = 2
+_KIND_QUALITY, _KIND_AMONG_NAMES = 0.2, 0.6  # of a name by examples
 _AGREEING = 0.3
 _TYPICAL, _WEAKEST = 0.75, 0.15  # strengths
 _PENALTY, _STEPS = 2e-5, 40
@@ -65,11 +65,12 @@ class Families:
         vocabulary = self.vocabulary
         positions, quality = self._promising_names(max(_NAMES, _NAMES_PER_CONCEPT * count))
         alike, examples = kinds(vocabulary, self.mass, _KINDS_PER_CONCEPT * count)
-        names = [vocabulary.phrases[at] for at in positions]
-        names += [_by_examples([vocabulary.phrases[at] for at in pair]) for pair in examples]
+        names = [vocabulary.name(at) for at in positions]
+        names += [_by_examples([vocabulary.name(at) for at in pair]) for pair in examples]
         members = csr_array(vstack([kin(vocabulary, positions), alike], format="csr"))
         anchors = np.vstack([self._leanings[positions], unit(self._leanings[examples].sum(axis=1))])
-        quality = np.append(quality, np.full(len(examples), _KIND_QUALITY, np.float32))
+        worth = _KIND_AMONG_NAMES if vocabulary.has_long_tail else _KIND_QUALITY
+        quality = np.append(quality, np.full(len(examples), worth, np.float32))
         offer = Offer(names, members, self._strengths(members, anchors), quality)
         first_of_name = {same_words(name): at for at, name in reversed(list(enumerate(names)))}
         return offer.take(sorted(first_of_name.values()))
@@ -117,7 +118,7 @@ class Families:
         plain = unit(vocabulary.vectors[positions] - vocabulary.centre)
         aptness = np.einsum("ij,ij->i", unit(users), plain)
         usual = max(float(np.median(aptness)), 1e-3) if len(positions) else 1
-        quality = vocabulary.name_quality(positions) * (aptness / usual).clip(0.1, 1) ** _APTNESS
+        quality = vocabulary.name_quality(positions) * (aptness / usual).clip(0.1, 1) ** 2
         best = largest_first(evidence[positions] * quality)[:limit]
         return positions[best], quality[best]
 

@@ -10,7 +10,7 @@ from gcb.training.calibration import best_scale, calibrated
 from gcb.training.examples import Examples
 from gcb.training.linear import fit_linear
 
-PENALTY = 1e-5
+_PENALTY = 2e-4  # divided by the classes, which share the targets' weight
 _EMPTY_WEIGHT = 0.05
 _SERVES = 0.02  # a smaller model serves if its validation loss is this near the lowest
 _QUICK_STEPS = 30
@@ -37,5 +37,9 @@ def _fit(activations: Floats, targets: Floats, steps: int = 100) -> Predictor:
     # One more example has no concept and every class, or one class would win by its bias alone.
     inputs = np.vstack([activations, np.zeros_like(activations[:1])])
     empty = np.full_like(targets[:1], _EMPTY_WEIGHT / targets.shape[1])
-    penalty = max(PENALTY, len(activations) ** -2)  # or a small graph is learned by heart
-    return fit_linear(inputs, np.vstack([targets, empty]), penalty, steps=steps)
+    return fit_linear(inputs, np.vstack([targets, empty]), penalty_for(targets), steps=steps)
+
+
+def penalty_for(targets: Floats) -> float:
+    """The ridge for (examples, classes) targets. A small graph needs more, or is learned by heart."""
+    return float(max(_PENALTY / targets.shape[1], len(targets) ** -2))

@@ -8,25 +8,29 @@ from gcb.training.vocabulary import Vocabulary
 
 _SAME_SENSE = 0.3  # cosine of meanings
 _SYNONYM = 0.8  # cosine of plain vectors
-_RELATED_WORDING, _RELATED_SENSE = 0.2, 0.4
-_SHORT_FOR = 0.5  # "Markov" stands for "Markov chains" if this share of its texts says so
-_ALIKE = 0.4  # centred cosine between a phrase and the middle of its kind
+_SIBLING = 0.65
+_RELATED_SENSE = 0.4
+_SHORT_FOR = 0.75  # "Markov" stands for "Markov chains" if this share of its texts says so
+_ALIKE, _ALIKE_NAME = 0.45, 0.35  # centred cosine between a phrase and the middle of its kind
 _ROUNDS, _SMALLEST_MEAN_KIND = 8, 10
 _NAMES_AT_ONCE = 256
-# A phrase implies a name if their plain cosine, and the share of its texts that also say the name,
-# add up to this.
-IMPLYING = 0.9
+# A phrase implies a name if enough of its texts say the name too. The nearer the two wordings, the
+# fewer are enough: these are cosines of plain vectors, and the shares that they need.
+_COSINES, _SHARES = (0.2, 0.25, 0.5, 0.7, 0.8), (2.0, 0.65, 0.45, 0.15, 0.0)
+_DOUBT = 1.5  # texts added to each phrase's, so that two or three prove little
+_NARROWER = 1.5  # the name has this many times the phrase's texts; or else they may be siblings
 
 
-def kin(vocabulary: Vocabulary, names: Indices, implying: float = IMPLYING) -> csr_array:
-    """(names, phrases): 1 for the phrases that contain a name, are its synonyms, or imply it."""
-    parts = [
-        _kin(vocabulary, names[block], implying) for block in blocks(len(names), _NAMES_AT_ONCE)
-    ]
+def kin(vocabulary: Vocabulary, names: Indices, slack: float = 0.0) -> csr_array:
+    """(names, phrases): 1 for the phrases that contain a name, are its synonyms, or imply it.
+
+    `slack` is added to every cosine, to find phrases that are only worth a look.
+    """
+    parts = [_kin(vocabulary, names[block], slack) for block in blocks(len(names), _NAMES_AT_ONCE)]
     return csr_array(vstack(parts, format="csr"))
 
 
-def _kin(vocabulary: Vocabulary, names: Indices, implying: float) -> csr_array:
+def _kin(vocabulary: Vocabulary, names: Indices, slack: float) -> csr_array:
     content, users, itself = vocabulary.content, vocabulary.users, (np.arange(len(names)), names)
     cosines = vocabulary.vectors[names] @ vocabulary.vectors.T
     sizes, shared = content.sum(axis=1), (content[names] @ content.T).tocoo()
@@ -34,6 +38,10 @@ def _kin(vocabulary: Vocabulary, names: Indices, implying: float) -> csr_array:
     contains[shared.coords] = shared.data >= sizes[names][shared.row]
     is_part[shared.coords] = shared.data >= sizes[shared.col]
     is_part &= ~contains  # and so broader than the name
+    # "16th century" is as near to "18th century" as a synonym would be, so it must prove itself.
+    is_sibling = ~(contains | is_part)[shared.coords]
+    siblings = shared.row[is_sibling], shared.col[is_sibling]
+    cosines[siblings] = cosines[siblings].clip(max=_SIBLING)
     same_polarity = vocabulary.denies[names, None] == vocabulary.denies
 
     def in_sense(pairs: Mask, least: float) -> Mask:
@@ -44,12 +52,22 @@ def _kin(vocabulary: Vocabulary, names: Indices, implying: float) -> csr_array:
             passed[at] = np.einsum("ij,ij->i", meanings[names[at[0]]], meanings[at[1]]) >= least
         return passed
 
-    says = in_sense(contains | ((cosines >= _SYNONYM) & ~is_part), _SAME_SENSE)
+    says = in_sense(
+        (contains & (cosines >= _COSINES[1])) | ((cosines >= _SYNONYM) & ~is_part), _SAME_SENSE
+    )
     says[itself] = True
     saying = (users @ csr_array(says.T, dtype=np.float32)).sign()
-    share = (saying.T @ users).toarray() / (vocabulary.counts + 1)
-    implies = (cosines + share >= implying) & (cosines >= _RELATED_WORDING)
-    implies &= ~is_part | (share >= _SHORT_FOR)
+    together = (saying.T @ users).tocoo()
+    at, counts = together.coords, vocabulary.counts[together.col]
+    share, near = together.data / (counts + _DOUBT), cosines[at] + slack
+    is_narrower = saying.sum(axis=0)[together.row] >= _NARROWER * counts
+    implies = cosines + slack >= _SYNONYM
+    implies[at] = (share >= np.interp(near, _COSINES, _SHARES)) & (
+        is_narrower | (near >= _COSINES[-2])
+    )
+    implies &= ~is_part
+    implies[at] |= share >= _SHORT_FOR
+    implies &= cosines + slack >= _COSINES[1]
     return csr_array(says | in_sense(implies & ~says, _RELATED_SENSE), dtype=np.float32)
 
 
@@ -71,7 +89,9 @@ def kinds(vocabulary: Vocabulary, weights: Floats, count: int) -> tuple[csr_arra
         groups = csr_array(entries, shape=(count, len(pool)))
         centres = unit(groups @ meanings)
     likeness = unit(groups @ plain[pool]) @ plain.T
-    members = (likeness >= _ALIKE) & ~vocabulary.denies
+    members = (
+        likeness >= (_ALIKE_NAME if vocabulary.has_long_tail else _ALIKE)
+    ) & ~vocabulary.denies
     examples = np.array(
         [_examples(vocabulary, weights, *row) for row in zip(likeness, members, strict=True)]
     )
@@ -90,5 +110,10 @@ def _examples(
     quality = vocabulary.name_quality(used)
     used = used[largest_first(likeness[used] * (vocabulary.counts[used] * quality) ** 0.15)]
     content, vectors = vocabulary.content[used], vocabulary.vectors[used]
-    differs = ((content @ content[:1].T).toarray()[:, 0] == 0) & (vectors @ vectors[0] < _SYNONYM)
+    openings = np.array([vocabulary.phrases[at][:4].lower() for at in used])
+    differs = (
+        (openings != openings[0])
+        & ((content @ content[:1].T).toarray()[:, 0] == 0)
+        & (vectors @ vectors[0] < _SYNONYM)
+    )
     return [int(used[0]), int(used[differs][0]) if differs.any() else -1]

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, diags_array
 from gcb.arrays import Floats, softmax
 from gcb.bottleneck.quoted import Spreading
 from gcb.bottleneck.spreading import Links
-from gcb.training.fitting import PENALTY
+from gcb.training.fitting import penalty_for
 from gcb.training.linear import fit_linear
 from gcb.training.selection import rank_greedily
 
@@ -54,13 +54,14 @@ class Lesson:
         node_weights, tuned = self.targets.sum(axis=1, keepdims=True), strengths.copy()
         concepts, phrases = strengths.tocoo().coords
         used, phrases = np.unique(phrases, return_inverse=True)
+        penalty = penalty_for(self.targets)
         users = csr_array(weights.T)[used]
         mean, square, fitted = 0 * tuned.data, 0 * tuned.data, None
         for done in range(1, _ROUNDS + 1):
             activations = self.activations(weights, tuned)
             if done % 4 == 1:
                 steps = 5 if fitted else 30
-                fitted = fit_linear(activations, self.targets, PENALTY, start=fitted, steps=steps)
+                fitted = fit_linear(activations, self.targets, penalty, start=fitted, steps=steps)
             assert fitted is not None
             errors = softmax(fitted.logits(activations)) * node_weights - self.targets
             slopes = errors @ fitted.layers[0][0].T * power

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -28,7 +29,8 @@ from gcb.training.trainer import Choice, Trainer, note_dropped
 from gcb.training.typed import suggested_phrases, typed_concepts
 from gcb.training.vocabulary import Sample, Vocabulary
 
-_SHARES_TRIED = (0.5, 0.75, 1.0)  # of the most concepts
+_SHARES_TRIED = (0.25, 0.5, 0.75, 1.0)  # of the most concepts
+_POOR_NAME = 0.035
 _SPARE = 100  # candidates that a model keeps for growing
 
 
@@ -88,9 +90,13 @@ class QuotedTrainer(Trainer):
                 return self._choose_among(proposed, most)
             ranked = self._ranked(self.families.mined(self._room(most)), most + _SPARE)
             if count is None:
+                # Once the texts have no good names left, more concepts would be fragments.
+                is_poor = ranked.quality < _POOR_NAME
+                ranked = ranked.take(np.argsort(is_poor, kind="stable"))
+                most = min(most, max(np.count_nonzero(~is_poor), 2 * self.examples.classes))
                 strengths = ranked.strengths[:most]
                 activations = self.lesson.activations(self.vocabulary.weights(strengths), strengths)
-                counts = {min(len(ranked), round(share * most)) for share in _SHARES_TRIED}
+                counts = {min(len(ranked), ceil(share * most)) for share in _SHARES_TRIED}
                 count = fewest_that_serve(activations, self.targets, self.examples, sorted(counts))
             concepts = self._concepts(ranked, tuned=count)
             return concepts[:count], concepts[count:]

@@ -10,7 +10,7 @@ from gcb.text.encoder import TextEncoder
 from gcb.training.kinship import kin
 from gcb.training.vocabulary import Vocabulary
 
-_WORTH_A_LOOK = 0.55
+_WORTH_A_LOOK = 0.25
 _SUGGESTIONS = 12
 
 

@@ -9,20 +9,21 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from gcb import progress
-from gcb.arrays import Floats, Halves, Indices, Mask, largest_first, unit
+from gcb.arrays import Floats, Halves, Indices, Mask, blocks, largest_first, unit
 from gcb.concepts.concept import MAX_PHRASE_WORDS, Concept, fits
 from gcb.concepts.finding import Finder, Uses
 from gcb.concepts.weighing import Weighing
 from gcb.errors import ConceptError
 from gcb.text.encoder import TextEncoder
 from gcb.text.mining import mine_phrases
-from gcb.text.names import everyday_words, name_quality
+from gcb.text.names import everyday_words, name_quality, plain_spelling
 from gcb.text.runs import recurring_runs
 from gcb.text.words import Words
 
 _MOST_MINED, _MOST_RUNS = 4000, 20_000
+_USES_AT_ONCE, _LEAST_PULL, _PULL = 2048, 0.02, 2
 _FEW_TEXTS = 300
-_SHORT_TEXT = 10  # tokens
+_BARE_NAME = 10  # tokens
 _UNSEEN = 0.15  # the share of a new text's words that the texts have never used
 
 
@@ -48,11 +49,16 @@ class Sample:
         return self.weighing(uses, self.features, self.centre, meanings).matrix(len(meanings))
 
     def meanings(self, vectors: Floats, phrase_centre: Floats, users: csr_array) -> Floats:
-        """A phrase's centred vector plus the mean of the texts that use it, as a unit vector.
+        """A phrase's centred vector plus the mean of the texts that use it, the nearest counting most.
 
         users: (texts, phrases). The result is rounded as the model file rounds it.
         """
-        drawn = unit(unit(vectors - phrase_centre) + unit(users.T @ self.centred))
+        plain, weighted = unit(vectors - phrase_centre), users.copy()
+        texts = users.tocoo().row
+        for block in blocks(users.nnz, _USES_AT_ONCE):
+            pairs = self.centred[texts[block]], plain[users.indices[block]]
+            weighted.data[block] = np.einsum("ij,ij->i", *pairs).clip(min=_LEAST_PULL) ** _PULL
+        drawn = unit(plain + unit(weighted.T @ self.centred))
         return drawn.astype(np.float16).astype(np.float32)
 
 
@@ -73,16 +79,14 @@ class Vocabulary:
         words = sample.words
         with progress.stage("Mining phrases"):
             mined = words.rules.distinct(mine_phrases(documents, _MOST_MINED))
-            has_long_tail = _has_long_tail(words)
-            rare = has_long_tail or len(words) < _FEW_TEXTS
-            runs = recurring_runs(sample.passages, words, _MOST_RUNS, rare=rare)
+            runs = recurring_runs(sample.passages, words, _MOST_RUNS)
             phrases = words.rules.distinct([*mined, *runs])
         if not phrases:
             raise ConceptError(
                 "The texts hold no phrases to use as concepts; check the text column."
             )
         vectors = encoder.embed_phrases(phrases)
-        if has_long_tail and (everyday := everyday_words(words.rules)):
+        if _has_long_tail(words) and (everyday := everyday_words(words.rules)):
             # The next name will be one that no text has used yet. The whole list is embedded, so
             # that the cache serves every such graph.
             position = {word: at for at, word in enumerate(everyday)}
@@ -121,12 +125,18 @@ class Vocabulary:
 
     @cached_property
     def content(self) -> csr_array:
-        """(phrases, words): 1 where the phrase has that word, function words aside."""
+        """(phrases, words): 1 where the phrase has that word in any form, function words aside."""
         words = self.words
         tokens = np.flatnonzero(words.form_is_content[words.form_at])
-        distinct, numbers = np.unique(words.keys_at(tokens), return_inverse=True)
+        distinct, numbers = np.unique(words.roots(), return_inverse=True)
+        numbers = numbers[words.form_at[tokens]]
         entries = np.ones(len(tokens), np.float32), (words.text_at(tokens), numbers)
         return csr_array(entries, shape=(len(self), len(distinct))).sign()
+
+    @cached_property
+    def has_long_tail(self) -> bool:
+        """Whether the texts are short names."""
+        return _has_long_tail(self.sample.words)
 
     @cached_property
     def denies(self) -> Mask:
@@ -155,6 +165,11 @@ class Vocabulary:
             quotable = (member for member in family if fits(member[0], MAX_PHRASE_WORDS))
             concepts.append(Concept.bare(name).with_family(quotable))
         return concepts
+
+    def name(self, position: int) -> str:
+        """The phrase as a concept's name: without the capital that only a heading gave it."""
+        phrase = self.phrases[position]
+        return phrase if position < self.mined else plain_spelling(phrase, self.words.rules)
 
     def name_quality(self, positions: Indices) -> Floats:
         """From 0 to 1: how well each phrase reads as a concept's name."""
@@ -197,7 +212,7 @@ class Vocabulary:
 def _has_long_tail(words: Words) -> bool:
     """Whether texts are short names, whose words seldom recur (the Good-Turing estimate)."""
     tokens = np.flatnonzero(words.form_is_content[words.form_at])
-    if len(words) < _FEW_TEXTS or np.median(np.diff(words.first)) > _SHORT_TEXT:
+    if len(words) < _FEW_TEXTS or np.median(np.diff(words.first)) > _BARE_NAME:
         return False
     _, counts = np.unique(words.keys_at(tokens), return_counts=True)
     return bool(np.count_nonzero(counts == 1) > _UNSEEN * len(tokens))
