@@ -41,5 +41,5 @@ def _fit(activations: Floats, targets: Floats, steps: int = 100) -> Predictor:
 
 
 def penalty_for(targets: Floats) -> float:
-    """The ridge for (examples, classes) targets. A small graph needs more, or is learned by heart."""
+    """The ridge for (examples, classes) targets. Few examples need more."""
     return float(max(_PENALTY / targets.shape[1], len(targets) ** -2))

@@ -93,7 +93,7 @@ class QuotedTrainer(Trainer):
                 # Once the texts have no good names left, more concepts would be fragments.
                 is_poor = ranked.quality < _POOR_NAME
                 ranked = ranked.take(np.argsort(is_poor, kind="stable"))
-                most = min(most, max(np.count_nonzero(~is_poor), 2 * self.examples.classes))
+                most = min(most, max(int((~is_poor).sum()), 2 * self.examples.classes))
                 strengths = ranked.strengths[:most]
                 activations = self.lesson.activations(self.vocabulary.weights(strengths), strengths)
                 counts = {min(len(ranked), ceil(share * most)) for share in _SHARES_TRIED}

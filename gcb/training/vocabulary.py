@@ -49,7 +49,7 @@ class Sample:
         return self.weighing(uses, self.features, self.centre, meanings).matrix(len(meanings))
 
     def meanings(self, vectors: Floats, phrase_centre: Floats, users: csr_array) -> Floats:
-        """A phrase's centred vector plus the mean of the texts that use it, the nearest counting most.
+        """A phrase's centred vector plus the mean of its texts, the nearest counting most.
 
         users: (texts, phrases). The result is rounded as the model file rounds it.
         """
