@@ -43,6 +43,27 @@ function showAddress(root, isOpening) {
   root.querySelector("[data-copy]").textContent = "Copy link";
 }
 
+function selectedWords(root) {
+  const field = document.activeElement, selection = getSelection();
+  if (field.matches("textarea[data-words]")) return field.value.slice(field.selectionStart, field.selectionEnd);
+  const text = selection.anchorNode?.parentElement?.closest("[data-words]");
+  return root.contains(text) ? String(selection).trim() : "";
+}
+
+// Words selected in a text go to the button, or in a form to the field, that takes them.
+function followSelection(root) {
+  let isPressing = false;  // a tap on the button ends the selection before the click
+  root.addEventListener("pointerdown", ({target}) => (isPressing = !!target.closest("[data-takes-words]")));
+  root.addEventListener("click", () => (isPressing = false));
+  root.addEventListener("beforeinput", (event) => event.target.matches("[data-words]") && event.preventDefault());
+  document.addEventListener("selectionchange", function onChange() {
+    if (!root.isConnected) return document.removeEventListener("selectionchange", onChange);
+    const words = selectedWords(root), form = document.activeElement.closest("form");
+    const taker = (form ?? root).querySelector("[data-takes-words]");
+    if (taker && (words || !(form || isPressing))) taker.value = words;
+  });
+}
+
 function listen(root) {
   const act = (element, ...values) => {
     const action = [...JSON.parse(element.dataset.act), ...values];
@@ -58,10 +79,11 @@ function listen(root) {
     if (event.detail <= 1) root.clicked = control;
     if (!control) return;
     if (isEcho) return event.preventDefault();
+    if (control.matches("mark") && selectedWords(root)) return;  // the end of a drag, not a click
     if (control.dataset.act) {
       control.closest("[popover]")?.hidePopover();
       control.closest(".search")?.reset();
-      act(control);
+      act(control, ...(control.matches("[data-takes-words]") ? [control.value] : []));
     }
     if (control.matches("[data-copy]")) {
       showAddress(root);
@@ -98,6 +120,7 @@ function listen(root) {
     event.preventDefault();
     clearTimeout(root.typing);
     act(event.target, fields(event.target));
+    if (event.target.matches("[data-clears]")) root.waiting.at(-1).form = event.target;
   });
 }
 
@@ -124,6 +147,7 @@ function mount(parentElement, data) {
   });
   parentElement.append(root);
   listen(root);
+  followSelection(root);
   finishBeforeLeaving(root);
   return root;
 }
@@ -132,10 +156,10 @@ function mount(parentElement, data) {
 function settle(root, data) {
   if (root.session !== data.session) root.waiting = [];  // a restarted server must not repeat them
   root.session = data.session;
-  for (const {number, dialog} of unanswered(root).filter((sent) => sent.number <= data.seen)) {
+  for (const {number, dialog, form} of unanswered(root).filter((sent) => sent.number <= data.seen)) {
     root.answered = number;
     if (number === data.refused) root.heldLink = null;  // stay, so that the reason can be read
-    else dialog?.togglePopover(false);
+    else dialog?.togglePopover(false), form?.reset();
   }
   root.sent = Math.max(root.sent, data.seen);
   root.waiting = root.waiting.filter(({number}) => number > data.seen);
@@ -147,7 +171,19 @@ function fill(root, slots) {
   for (const [name, html] of Object.entries(slots)) patch(root.querySelector(`[data-slot=${name}]`), html);
   const text = prose();
   if (text?.innerHTML === before) return;
-  text?.scrollTo(0, (text.querySelector("mark")?.offsetTop ?? 0) - text.clientHeight / 3);
+  // The selected concept's words are brought in, unless they are in sight already.
+  const top = text?.querySelector("mark.chosen")?.offsetTop;
+  const isOutOfSight = top < text?.scrollTop || top > text?.scrollTop + text?.clientHeight - 20;
+  if (isOutOfSight) text.scrollTo(0, top - text.clientHeight / 3);
+}
+
+// The dialog that the server draws on request opens once for each request.
+function showDialog(root) {
+  const dialog = root.querySelector("#dialog"), request = dialog.firstElementChild?.id;
+  if (request === root.request) return;
+  root.request = request;
+  dialog.togglePopover(!!request);
+  if (request && !dialog.contains(document.activeElement)) dialog.focus();
 }
 
 function showToast(root) {
@@ -169,16 +205,19 @@ export default function ({data, parentElement, setTriggerValue}) {
 
   const moved = root.dataset.subject !== data.subject;
   root.dataset.subject = data.subject;
+  if (moved) root.querySelector(".prose")?.scrollTo(0, 0);
   keepingFocus(root, () => keepingInput(root, root.answered, () => fill(root, data.slots)));
+  showDialog(root);
   showAddress(root);
   for (const holder of root.querySelectorAll("[data-figure]")) {
-    draw(root, holder, data.figures[holder.dataset.figure], data.plotly);
+    const figure = data.figures[holder.dataset.figure];
+    if (figure) draw(root, holder, figure, data.plotly);
   }
   if (moved) root.querySelectorAll(".scroll").forEach((box) => box.scrollTo(0, 0));
   if (data.slots.toast) showToast(root);
   if (root.revealed !== data.reveal) {
     root.revealed = data.reveal;
-    const opened = [".evidence", ".concept.open", ".nodes .listing", "[data-slot=detail] > :first-child"];
+    const opened = [".evidence", ".explore .concept.open", ".nodes .listing", "[data-slot=detail] > :first-child"];
     for (const shown of data.reveal ? opened : []) root.querySelector(shown)?.scrollIntoView({block: "nearest"});
   }
   if (!unanswered(root).length) root.heldLink?.click();

@@ -106,7 +106,7 @@ def time_browsing(browser: Browser, path: Path, *, with_peers: bool) -> None:
         show("go to the largest hub", [_go(page, hub)])
         show("switch a concept on the hub", [_timed(switch, _SWITCH) for _ in nodes])
         links, evidence = page.locator(".concept .link"), ("[data-slot=concepts]", "innerHTML")
-        show("select a concept on the hub", [_timed(links.nth(n), evidence) for n in range(3)])
+        show("select a concept on the hub", [_timed(links.nth(n), evidence) for n in range(2)])
         page.get_by_role("link", name="Overview").click()
         page.locator(".matrix").wait_for()
         page.locator(".busy").wait_for(state="detached", timeout=600_000)
@@ -126,6 +126,8 @@ def try_load(browser: Browser, path: Path, sessions: int = 20, clicks: int = 200
         pages, sizes = [], []
         for number in range(sessions):
             page = visit(browser, f"{server.address}/concepts")
+            page.get_by_label("A phrase of your own").fill(model.concepts[number])
+            page.keyboard.press("Enter")
             page.get_by_label(f"Gate of {model.concepts[number]}", exact=True).fill("0.5")
             page.get_by_role("button", name="History (1)").wait_for()
             page.get_by_role("link", name="Explore").click()

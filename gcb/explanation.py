@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 class Explanation(explanation.Explanation):
     def to_html(self, concept: str | None = None) -> str:
-        """A self-contained page. `concept` sizes its ego-net and highlights its sentences."""
+        """A self-contained page. `concept` sizes its ego-net and makes its words stand out."""
         from gcb.views.report import html_report
 
         return html_report(self._view(concept))

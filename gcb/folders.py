@@ -11,9 +11,14 @@ APP_ROOT = _PACKAGE / "site" if (_PACKAGE / "site").is_dir() else _PACKAGE.paren
 ASSETS = APP_ROOT / "assets"
 
 
+def home_path() -> Path:
+    """`GCB_HOME`, which need not exist."""
+    return Path(os.environ.get("GCB_HOME") or platformdirs.user_data_dir("gcb")).expanduser()
+
+
 def home_folder(*parts: str) -> Path:
     """A folder under `GCB_HOME`, made if missing. The home is private: it holds users' texts."""
-    home = Path(os.environ.get("GCB_HOME") or platformdirs.user_data_dir("gcb")).expanduser()
+    home = home_path()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder = home.joinpath(*parts)
     folder.mkdir(parents=True, exist_ok=True)

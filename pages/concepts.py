@@ -1,12 +1,14 @@
-"""Concepts: edit the gates and the concepts of the whole model."""
+"""Concepts: read and edit the concepts of the whole model, and their phrases."""
 
 import streamlit as st
 
 from gcb.bottleneck.history import validation_f1
 from gcb.explain.profiles import weights_per_class
 from gcb.ui.concepts_state import ConceptsState
+from gcb.ui.editing import warming
 from gcb.ui.open_model import OpenModel
 from gcb.ui.surface import Surface, guarded
+from gcb.views.concept_list import by_class
 from gcb.views.templates import macros
 
 
@@ -20,23 +22,28 @@ def _board(state: ConceptsState) -> None:
     surface = Surface("concepts", state.opened)
     surface.handle(state)
 
-    model, phrase, page = state.opened.model, state.phrase, macros("concepts")
-    classified = model.classified
+    opened, model, page = state.opened, state.opened.model, macros("concepts")
+    classified, phrase = model.classified, state.phrase
     if state.tab == "rejected":
         listing = page.rejected_list(model, phrase)
     elif state.tab == "history":
-        listing = page.history_list(model)
+        listing = macros("edits").history(model)
     else:
-        listing = page.concept_list(model, classified.concepts_by_class, phrase)
+        groups = by_class(classified, state.query)
+        listing = page.concept_list(model, groups, state.unfolded(groups), phrase)
     weights = weights_per_class(classified, phrase) if phrase in model.concepts else None
+    preview, suggestions = state.preview, state.suggestions
     slots = {
-        "tools": page.tools(model, state.opened),
-        "effect": page.effect(model, validation_f1(classified), *model.fixed_and_broken()),
+        "tools": page.tools(model, opened),
+        "effect": page.effect(model, validation_f1(classified)),
         "tabs": page.tabs(model, state.tab),
         "list": listing,
-        "detail": page.detail(model, model.preview(phrase), weights),
+        "detail": page.detail(model, preview, weights, state.phrases_listed, suggestions),
+        "dialog": page.dialog(state.dialog, model, preview),
     }
-    surface.draw(page.frame(), slots, subject=state.tab, reveal=str(state.requests or ""))
+    reveal = str(state.requests or "")
+    surface.draw(page.frame(), slots, subject=state.tab, reveal=reveal, poll=suggestions is None)
+    warming(opened.saved)
 
 
 if __name__ == "__main__":

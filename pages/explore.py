@@ -1,4 +1,4 @@
-"""Explore: one node, from its prediction down to the sentences behind it."""
+"""Explore: one node, from its prediction down to the words behind it."""
 
 from dataclasses import replace
 
@@ -26,15 +26,17 @@ def render(opened: OpenModel) -> None:
             help="This view as one file that opens offline",
             on_click="ignore",
         )
-    _board(state)
+    _board(state, opened.is_draft)
 
 
 @st.fragment
 @guarded()
-def _board(state: ExploreState) -> None:
+def _board(state: ExploreState, was_draft: bool) -> None:
     surface = Surface("explore", state.opened)
     surface.handle(state, state.still_applies)
     state.remember()
+    if state.opened.is_draft != was_draft:
+        st.rerun()  # the export's file name lies outside this fragment
 
     view, model = state.view, state.opened.model
     page, show = macros("explore"), macros("explanation")
@@ -43,11 +45,12 @@ def _board(state: ExploreState) -> None:
     text = document(*explanation.focus.title_and_text(explanation.focus.row))
     slots = {
         "results": page.results(model.classified, state.query, found),
-        "tools": page.tools(model.cases, state.step, state.opened, state.link is not None),
-        "typing": page.typing(explanation.scenario, text),
-        "inactive": page.inactive(view.groups[2]),
+        "tools": page.tools(state.step, state.opened, state.link is not None),
+        "typing": page.typing(explanation.scenario, text, view.quotes),
+        "edit": page.edit(state.opened),
+        "dialog": page.dialog(state.dialog, view, model, text),
     }
-    parts = ("verdict", "node", "ego_heading", "ego_legend", "neighbour_list", "clouds")
+    parts = ("verdict", "node", "ego_heading", "ego_legend", "clouds")
     slots |= {name: getattr(show, name)(view) for name in (*parts, "probabilities", "concepts")}
     figures = {"ego": view.figure}
     surface.draw(page.frame(), slots, figures, subject=explanation.node, reveal=view.concept)

@@ -39,10 +39,15 @@ def _board(state: LeakageState) -> None:
     slots = {
         "summary": page.summary(own.curves, is_stale, state.opened.is_draft),
         "tools": page.tools(state.recipes[1], state.comparing, jobs, waiting),
-        "method": page.method(own.curves, beside),
+        "method": page.method(own.curves),
+        "beside": page.beside(beside),
         "measures": page.measures(model.measures, len(model.concepts), model.keyword_alignment),
     }
-    figures = {setting: leakage_figure(own.curves, setting, beside) for setting in SETTINGS}
+    figures = {
+        f"{place} {setting}": leakage_figure(each.curves, setting)
+        for place, each in zip(("own", "beside"), shown, strict=False)
+        for setting in SETTINGS
+    }
     surface.draw(page.frame(), slots, figures, poll=any(not job.error for job in jobs))
 
 

@@ -3,11 +3,13 @@
 import streamlit as st
 
 from gcb.explain import overview
+from gcb.explain.classes import class_scores, most_confused_pair
 from gcb.ui.downloads import table_button
 from gcb.ui.open_model import OpenModel
 from gcb.ui.overview_state import PAGE_SIZE, OverviewState
 from gcb.ui.surface import Surface, guarded
 from gcb.views.charts import coverage_figure
+from gcb.views.concept_list import some_phrases
 from gcb.views.templates import macros
 
 _LARGEST_MATRIX = 45  # classes; beyond it, the commonest confusions are listed
@@ -42,12 +44,17 @@ def _board(state: OverviewState) -> None:
     pairs = overview.commonest_confusions(classified, counts)
     culprits = overview.confusing_concepts(classified, selection)
     shown = rows[state.start : state.start + PAGE_SIZE].tolist()
+    per_class = class_scores(classified, counts)
+    worst = most_confused_pair(classified, counts)
     slots = {
+        "first": page.first(model.graph, worst, per_class, state.split),
+        "classes": page.classes(model.graph, per_class, state.split),
+        "dialog": page.apart(state.dialog, model.graph, state.pair, some_phrases),
         "scores": page.scores(own, others, job, opened.is_draft, model.notes),
         "trust": page.trust(overview.trusted_point(curve)),
         "confusion": page.confusion(model.graph, matrix, pairs, selection, state.split),
         "filters": page.filters(model, selection, state.split),
-        "table": page.table(classified, shown, state.start, len(rows), culprits),
+        "table": page.table(classified, shown, state.start, len(rows), culprits, selection),
     }
     is_working = job is not None and not job.error
     figures = {"coverage": coverage_figure(curve)}

@@ -71,6 +71,10 @@ class Trace(ABC):
         """The words behind a concept, the largest share first; of all nodes or only of `row`."""
         return []
 
+    def uses_in(self, row: int) -> list[tuple[int, Use]]:
+        """One node's `uses` of all present concepts, with their concepts; the weightiest first."""
+        return []
+
 
 class Presence(ABC):
     """A bottleneck's concepts in every node of one graph."""

@@ -224,6 +224,30 @@ class QuotedTrace(Trace):
             )
         ]
 
+    def uses_in(self, row: int) -> list[tuple[int, Use]]:
+        if not len(places := np.flatnonzero(self._rows == row)):
+            return []
+        found, names = self._uses, self._bottleneck.phrases.names
+        at = np.arange(*found.first[places[0] : places[0] + 2])
+        members = self._bottleneck.strengths[found.phrases[at]].tocoo()
+        at, concepts = at[members.row], members.col
+        supplied = self._supplied[at] * members.data
+        kept = largest_first(supplied)
+        kept = kept[self.activations[concepts[kept]] > 0]
+        at, concepts = at[kept], concepts[kept]
+        columns = (
+            concepts,
+            found.phrases[at],
+            found.spans[at],
+            supplied[kept] / self._totals[concepts],
+        )
+        return [
+            (concept, Use(row, names[phrase], start, end, share))
+            for concept, phrase, (start, end), share in zip(
+                *(column.tolist() for column in columns), strict=True
+            )
+        ]
+
     @property
     def _bottleneck(self) -> QuotedBottleneck:
         return self.presence.bottleneck

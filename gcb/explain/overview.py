@@ -36,6 +36,7 @@ class Selection:
     concept: str | None = None  # active on the node
     misclassified: bool = False
     changed_by_neighbours: bool = False
+    scored: bool = False  # only the nodes that scores and the confusion matrix count
 
     def __post_init__(self) -> None:
         splits = (self.splits,) if isinstance(self.splits, str) else tuple(self.splits)
@@ -67,6 +68,8 @@ def select(classified: ClassifiedGraph, selection: Selection) -> Rows:
         keep &= predictions.classes == classified.class_index(selection.prediction)
     if selection.misclassified:
         keep &= (graph.labels != UNLABELLED) & (graph.labels != predictions.classes)
+    if selection.scored and graph.unscored is not None:
+        keep &= ~graph.unscored
     if selection.changed_by_neighbours:
         keep &= predictions.classes != classified.predictions_alone.classes
     if selection.concept is not None:
@@ -86,9 +89,11 @@ def _is_active(classified: ClassifiedGraph, concept: int) -> NDArray[np.bool_]:
 def confusion_matrix(
     classified: ClassifiedGraph, splits: tuple[str, ...] = ("validation",)
 ) -> NDArray[np.int64]:
-    """(true class, predicted class) counts over the graph's classes."""
+    """(true class, predicted class) counts over the graph's classes, without unscored nodes."""
     graph = classified.graph
     rows = _in_splits(classified, splits) & (graph.labels != UNLABELLED)
+    if graph.unscored is not None:
+        rows &= ~graph.unscored
     return confusion(graph.labels[rows], classified.predictions.classes[rows], len(graph.classes))
 
 

@@ -27,13 +27,13 @@ class Sentence:
     highlighted: bool = False
 
 
-def in_context(passage: str, start: int, end: int) -> tuple[str, str, str]:
+def in_context(passage: str, start: int, end: int, width: int = _CONTEXT) -> tuple[str, str, str]:
     """The words before a quote, the quote, and those after, within the title or the text."""
-    before = passage[max(0, start - _CONTEXT) : start].rpartition(BREAK)[2]
-    after = passage[end : end + _CONTEXT].partition(BREAK)[0]
-    if len(before) == _CONTEXT:
+    before = passage[max(0, start - width) : start].rpartition(BREAK)[2]
+    after = passage[end : end + width].partition(BREAK)[0]
+    if len(before) == width:
         before = "…" + (before.partition(" ")[2] or before)
-    if len(after) == _CONTEXT:
+    if len(after) == width:
         after = (after.rpartition(" ")[0] or after) + "…"
     return before, passage[start:end], after
 

@@ -1,40 +1,96 @@
 """What the Concepts page has open, and what each control does to the visitor's draft."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import isclose
 from typing import Self
 
 import streamlit as st
 
-from gcb.errors import ModelError
+from gcb.errors import ConceptError
+from gcb.explain.profiles import Preview
+from gcb.memo import kept_on_first_argument
 from gcb.model import Model
+from gcb.ui.editing import DraftControls, warming
 from gcb.ui.open_model import OpenModel
 from gcb.ui.shell import open_page
+from gcb.views.concept_list import MOST_UNFOLDED, ListedConcept
+
+_FIRST_PHRASES, _MORE_PHRASES = 6, 50
+_TICKED = "phrase:"  # before the phrase, in the name of its check box
+
+
+@kept_on_first_argument
+def _preview(model: Model, phrase: str) -> Preview:
+    return model.preview(phrase)
+
+
+@kept_on_first_argument
+def _suggestions(model: Model, concept: str) -> list[str]:
+    return model.suggest_phrases(concept)
 
 
 @dataclass
-class ConceptsState:
-    """The list and the phrase that one tab shows."""
+class ConceptsState(DraftControls):
+    """The list and the concept that one tab shows."""
+
+    dialogs = ("rename", "merge", "split", "move")
 
     opened: OpenModel
     phrase: str  # shown in detail; it need not be in the model
     tab: str = "concepts"
+    query: str = ""
+    phrases_listed: int = _FIRST_PHRASES
     requests: int = 0  # to see a phrase; on a narrow screen, each scrolls to it
+    _unfolded: dict[str, bool] = field(default_factory=dict)  # by class, where the visitor chose
     _nudged: tuple[str, Model] | None = None
 
     @classmethod
     def resume(cls, opened: OpenModel) -> Self:
         first = opened.model.concepts[opened.model.classified.concepts_by_class[0]]
         state: Self = st.session_state.setdefault("concepts", cls(opened, first))
-        state.opened, state.requests = opened, 0
+        state.opened, state.requests, state.query, state.dialog = opened, 0, "", None
         return state
+
+    @property
+    def preview(self) -> Preview:
+        """Of `phrase`."""
+        return self._previewed(self.phrase)
+
+    @property
+    def suggestions(self) -> list[str] | None:
+        """Further phrases for the concept shown; None while they are being prepared."""
+        model = self.opened.model
+        if not model.bottleneck.quotes or self.phrase not in model.concepts:
+            return []
+        if not model.bottleneck.text_encoder.is_here:
+            return []
+        return None if warming(self.opened.saved).is_alive() else _suggestions(model, self.phrase)
+
+    def unfolded(self, groups: dict[str, list[ListedConcept]]) -> set[str]:
+        """The classes whose concepts are listed. A long list opens only that of `phrase`."""
+        is_short = sum(map(len, groups.values())) <= MOST_UNFOLDED
+        return {
+            name
+            for name, rows in groups.items()
+            if self._unfolded.get(name, is_short or any(row.name == self.phrase for row in rows))
+        }
 
     def on_tab(self, tab: str) -> None:
         self.tab = tab
 
+    def on_search(self, query: str) -> None:
+        self.tab, self.query, self._unfolded = "concepts", query.strip(), {}
+
+    def on_unfold(self, name: str, is_wanted: bool) -> None:
+        self._unfolded[name] = is_wanted
+
     def on_show(self, phrase: str) -> None:
-        self.phrase = self.opened.model.preview(phrase).profile.phrase
+        self.phrase = self._previewed(phrase).profile.phrase
         self.requests += 1
+        self.phrases_listed, self.dialog = _FIRST_PHRASES, None
+
+    def on_more_phrases(self) -> None:
+        self.phrases_listed += _MORE_PHRASES
 
     def on_preview(self, form: dict[str, str]) -> None:
         self.on_show(form["phrase"])
@@ -51,45 +107,54 @@ class ConceptsState:
         self.phrase = concept
 
     def on_add(self, phrase: str) -> None:
-        self.opened.keep(self.opened.model.add_concept(phrase))
+        self._keep(self.opened.model.add_concept(phrase))
         self.phrase = self.opened.model.concepts[-1]
 
-    def on_remove(self, concept: str) -> None:
-        self.opened.keep(self.opened.model.remove_concept(concept))
+    def on_rename(self, concept: str, form: dict[str, str]) -> None:
+        """Where a concept is its one phrase, or on request, the new name decides what it finds."""
+        model = self.opened.model
+        if model.bottleneck.quotes and "anew" not in form:
+            self._keep(model.rename_concept(concept, form["name"]))
+        elif model.bottleneck.quotes or form["name"].split() != concept.split():
+            self._keep(model.reword_concept(concept, form["name"]))
+        self.phrase = self.opened.model.concepts[model.classified.concept_index(concept)]
 
-    def on_reword(self, concept: str, form: dict[str, str]) -> None:
-        if form["phrase"].split() == concept.split():
-            return
-        place = self.opened.model.classified.concept_index(concept)
-        self.opened.keep(self.opened.model.reword_concept(concept, form["phrase"]))
-        self.phrase = self.opened.model.concepts[place]
+    def on_merge(self, concept: str, form: dict[str, str]) -> None:
+        self._keep(self.opened.model.merge_concepts([concept, form["other"]], form["name"]))
+        self.on_show(form["name"])
+
+    def on_split(self, concept: str, form: dict[str, str]) -> None:
+        if not (ticked := [key.removeprefix(_TICKED) for key in form if key.startswith(_TICKED)]):
+            raise ConceptError("Tick the phrases that the new concept takes with it.")
+        self._keep(self.opened.model.split_concept(concept, ticked, form["name"]))
+        self.on_show(form["name"])
+
+    def on_move(self, concept: str, phrase: str, form: dict[str, str]) -> None:
+        self._keep(self.opened.model.move_phrase(concept, phrase, form["other"]))
+
+    def on_add_phrase(self, concept: str, form: dict[str, str]) -> None:
+        self._add_phrase(concept, form["phrase"])
+
+    def on_accept(self, concept: str, phrase: str) -> None:
+        self._add_phrase(concept, phrase)
 
     def on_resize(self, form: dict[str, str]) -> None:
         if (count := int(float(form["count"]))) != len(self.opened.model.concepts):
-            self.opened.keep(self.opened.model.resize(count))
-
-    def on_note(self, action: str, form: dict[str, str]) -> None:
-        if [edit.action for edit in self.opened.model.history[-1:]] != [action]:
-            raise ModelError("The model was edited in another tab, so the note was not kept.")
-        # On an unsaved edit the note is part of that edit; on a saved one it is a step of its own.
-        model, note = self.opened.model, form["note"].strip()
-        if note != model.history[-1].note:
-            self.opened.keep(model.with_note(note), replacing_last=True)
-        st.session_state.message = "The note is in the history."
-
-    def on_undo(self) -> None:
-        self.opened.draft.move(-1)
-
-    def on_discard(self) -> None:
-        self.opened.draft.move(-self.opened.unsaved_edits)
-
-    def on_redo(self) -> None:
-        self.opened.draft.move(1)
-
-    def on_save(self, form: dict[str, str]) -> None:
-        self.opened.save_as(form["name"])
-        st.rerun()
+            self._keep(self.opened.model.resize(count))
 
     def on_go(self, node: str) -> None:
         query = {"model": self.opened.name, "node": node, "concept": self.phrase}
         open_page("Explore", query)
+
+    def _step(self, steps: int) -> None:
+        """Undoing a new name goes on showing the concept, under its old one."""
+        before = self.opened.model.concepts
+        super()._step(steps)
+        now = self.opened.model.concepts
+        if self.phrase in before and self.phrase not in now:
+            self.phrase = next((name for name in now if name not in before), self.phrase)
+
+    def _previewed(self, phrase: str) -> Preview:
+        if phrase not in self.opened.model.concepts:
+            warming(self.opened.saved).join()  # rather than do the same work beside it
+        return _preview(self.opened.model, phrase)

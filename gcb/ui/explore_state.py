@@ -6,14 +6,17 @@ from typing import Self
 import numpy as np
 import streamlit as st
 
+from gcb.concepts.concept import tidy_phrase
 from gcb.errors import GCBError, GraphError
 from gcb.explain.explanation import Explanation
 from gcb.explain.overview import select
 from gcb.explain.scenario import Scenario
 from gcb.graph.graph import Rows
+from gcb.ui.concepts_state import ConceptsState
+from gcb.ui.editing import DraftControls, warming
 from gcb.ui.long_links import Query, expanded, shortened
 from gcb.ui.open_model import OpenModel
-from gcb.ui.shell import address
+from gcb.ui.shell import address, open_page
 from gcb.views.explanation_view import ExplanationView
 
 _ABOUT_THE_NODE = ("select", "toggle", "hold", "leave_out", "why_not", "flip", "reset", "edit_text")
@@ -71,12 +74,14 @@ class ViewAddress:
         )
 
 
-class ExploreState:
+class ExploreState(DraftControls):
     """The node that one tab shows, and what is typed in its search box."""
+
+    dialogs = ("neighbour_texts", "absent", "add_words", "history")
 
     def __init__(self, opened: OpenModel, place: ViewAddress) -> None:
         self.opened, self.place = opened, place.within(opened)
-        self.query = ""
+        self.query, self.lists_all = "", False
         self._linked = self.place
         self.link = shortened(self.place.to_query(opened.name))  # None if it can have none
 
@@ -85,7 +90,7 @@ class ExploreState:
         """From the address if it was changed from outside, or else where the visitor was."""
         asked = address()
         place, written = st.session_state.get("explore", (None, None))
-        first = opened.model.cases[0].node if opened.model.cases else opened.model.graph.ids[0]
+        first = opened.saved.cases[0].node if opened.saved.cases else opened.model.graph.ids[0]
         try:
             if asked != written and asked.keys() & {"node", "text", "view"}:
                 place = ViewAddress.from_query(expanded(asked))
@@ -98,6 +103,7 @@ class ExploreState:
 
     def remember(self) -> None:
         """A change of place is a step in the browser's history; arriving is not."""
+        self.place = self.place.within(self.opened)  # an edit may have taken a concept away
         if self.place != self._linked:
             self._linked, self.link = self.place, shortened(self.place.to_query(self.opened.name))
             st.query_params.from_dict(self.link or {"model": [self.opened.name]})
@@ -109,8 +115,9 @@ class ExploreState:
 
     @property
     def view(self) -> ExplanationView:
-        explanation = Explanation(self.opened.model.classified, self.place.scenario)
-        return ExplanationView(explanation, self.place.concept, self.place.rival, live=True)
+        place = self.place.within(self.opened)
+        explanation = Explanation(self.opened.model.classified, place.scenario)
+        return ExplanationView(explanation, place.concept, place.rival, True, self.lists_all)
 
     @property
     def step(self) -> tuple[int, int] | None:
@@ -180,9 +187,33 @@ class ExploreState:
         scenario = Scenario(None, text=form["text"], links=tuple(filter(None, links)))
         self._move(ViewAddress(scenario))
 
-    def on_save(self, form: dict[str, str]) -> None:
-        self.opened.save_as(form["name"])
-        st.rerun()
+    def on_list_all(self) -> None:
+        self.lists_all = not self.lists_all
+
+    def on_pick_words(self, words: str) -> None:
+        warming(self.opened.saved)
+        self.on_ask("add_words", " ".join(words.split()))
+
+    def on_add_words(self, form: dict[str, str]) -> None:
+        """To the form's concept, or as a new one."""
+        phrase, concept = tidy_phrase(form["phrase"]), form["concept"]
+        if concept:
+            self._add_phrase(concept, phrase)
+        else:
+            warming(self.opened.saved).join()
+            self._keep(self.opened.model.add_concept(phrase))
+            concept = self.opened.model.concepts[-1]
+        self._move(replace(self.place, concept=concept))
+        view = self.view
+        if not view.measured.trace.uses(view.selected or 0, row=view.measured.focus.row):
+            st.session_state.message = (
+                f"“{phrase}” now belongs to “{concept}”, but does not count in this text: it is "
+                "absent, denied, or used only in passing."
+            )
+
+    def on_open_concept(self, concept: str) -> None:
+        ConceptsState.resume(self.opened).on_show(concept)
+        open_page("Concepts", {"model": self.opened.name})
 
     def _selected(self) -> Rows:
         model, selection = self.opened.model, self.opened.visitor.selections.get(self.opened.name)
@@ -196,7 +227,7 @@ class ExploreState:
     def _move(self, place: ViewAddress) -> None:
         place = place.within(self.opened)
         Explanation(self.opened.model.classified, place.scenario)  # refuses before it can stick
-        self.place, self.query = place, ""
+        self.place, self.query, self.dialog = place, "", None
 
 
 def _toggled(names: tuple[str, ...], name: str) -> tuple[str, ...]:

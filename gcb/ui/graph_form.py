@@ -13,6 +13,7 @@ from gcb.folders import home_folder
 from gcb.graph.graph import Graph
 from gcb.readers.columns import Columns
 from gcb.readers.reading import Preview, preview
+from gcb.ui.remedies import for_visitors
 from gcb.ui.surface import notice, show
 from gcb.ui.training_request import GraphInput
 from gcb.views.templates import macros
@@ -84,7 +85,7 @@ def read_once(given: GraphInput, key: str) -> Graph:
 def read_and_report(given: GraphInput, key: str) -> Graph:
     """As `read_once`, and show what was found."""
     graph = read_once(given, key)
-    show(macros("models").report(graph.report))
+    show(macros("models").report([for_visitors(line) for line in graph.report]))
     return graph
 
 

@@ -5,11 +5,14 @@ from typing import Self
 
 import streamlit as st
 
+from gcb.concepts.concept import Concept
 from gcb.experiments.known import BlackBoxScore
+from gcb.explain.classes import telling_apart
 from gcb.explain.overview import PARTS, Selection, select
 from gcb.graph.graph import Part, Rows
 from gcb.ui import background
 from gcb.ui.concepts_state import ConceptsState
+from gcb.ui.editing import DialogControls
 from gcb.ui.open_model import OpenModel
 from gcb.ui.shell import open_page
 
@@ -21,8 +24,10 @@ _SPLITS = {name: (name,) for name in PARTS} | {
 
 
 @dataclass
-class OverviewState:
+class OverviewState(DialogControls):
     """The nodes that one tab has selected, and the page of them that it shows."""
+
+    dialogs = ("apart",)
 
     opened: OpenModel
     selection: Selection
@@ -36,7 +41,7 @@ class OverviewState:
         state.opened = opened
         if state.selection.concept not in opened.model.concepts:
             state.selection = replace(state.selection, concept=None)
-        state.start, state.cell = 0, None
+        state.start, state.cell, state.dialog = 0, None, None
         return state
 
     @property
@@ -52,6 +57,16 @@ class OverviewState:
         """Test scores must not steer editing."""
         scores = self.opened.model.classified.scores
         return [part for part in scores if part != Part.TEST or not self.opened.is_draft]
+
+    @property
+    def pair(self) -> list[tuple[str, list[tuple[Concept, float]]]]:
+        """The open dialog's two classes, each with the concepts that tell it from the other."""
+        if self.dialog is None:
+            return []
+        classified, (first, second) = self.opened.model.classified, self.dialog.arguments
+        concepts = classified.bottleneck.concepts
+        sides = zip((first, second), telling_apart(classified, first, second), strict=True)
+        return [(name, [(concepts[at], share) for at, share in side]) for name, side in sides]
 
     def black_boxes(self) -> tuple[list[BlackBoxScore], background.Job | None]:
         model = self.opened.model
@@ -78,7 +93,7 @@ class OverviewState:
         )
 
     def on_cell(self, label: str, prediction: str) -> None:
-        self._select(Selection(self.selection.splits, label, prediction))
+        self._select(Selection(self.selection.splits, label, prediction, scored=True))
         self.cell = f"{label} {prediction}"
 
     def on_clear(self) -> None:
@@ -104,7 +119,7 @@ class OverviewState:
 
     def _select(self, selection: Selection) -> None:
         select(self.opened.model.classified, selection)  # refuses unknown names before they stick
-        self.selection, self.start = selection, 0
+        self.selection, self.start, self.dialog = selection, 0, None
 
 
 def _first_selection(opened: OpenModel) -> Selection:

@@ -4,7 +4,6 @@ A click reruns only the page's fragment, and the browser patches only the slots 
 """
 
 import logging
-import re
 import secrets
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -17,12 +16,10 @@ import streamlit as st
 
 from gcb.errors import GCBError
 from gcb.ui.open_model import OpenModel
+from gcb.ui.remedies import for_visitors
 from gcb.views.templates import asset, macros
 
 UNEXPECTED = "Something went wrong here, and the server's log has the details. Your edits are safe."
-# Messages about reading a graph name command-line flags; here their job is done by menus.
-_FLAG = r'--(?:\w+-column(?: "")?|encoding(?: [\w-]*\d)?)'
-_FLAGS = re.compile(rf"(?<= ){_FLAG}(?:(?:,| and| or) {_FLAG})*")
 _log = logging.getLogger("gcb")
 
 
@@ -36,14 +33,10 @@ def notice(text: str, kind: str = "info") -> None:
     show(macros("parts").notice(text, kind))
 
 
-def _menus(flags: re.Match[str]) -> str:
-    return "the menus above" if flags[0].count("--") > 1 else "its menu above"
-
-
 def sentence_for(error: Exception) -> str:
     """What a visitor is told about an error. An unexpected one goes to the log."""
     if isinstance(error, GCBError):
-        return _FLAGS.sub(_menus, str(error))
+        return for_visitors(str(error))
     _log.error("Unexpected error", exc_info=error)
     return UNEXPECTED
 

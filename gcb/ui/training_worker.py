@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 from gcb import progress
 from gcb.errors import GCBError
+from gcb.ui.remedies import for_visitors
 from gcb.ui.training_request import REQUEST, STATUS, TrainingRequest, TrainingStatus
 
 
@@ -21,11 +22,11 @@ class _Reporter:
         self._send()
 
     def note(self, message: str) -> None:
-        self._status.notes.append(message)
+        self._status.notes.append(for_visitors(message))
         self._send()
 
     def fail(self, message: str) -> None:
-        self._status.error = message
+        self._status.error = for_visitors(message)
         self._send()
 
     def _send(self) -> None:

@@ -1,6 +1,6 @@
 """The Overview and Leakage charts."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from gcb.experiments.leakage_curves import Leakage, Mean, Series
 from gcb.explain.overview import CoveragePoint
@@ -8,12 +8,23 @@ from gcb.views.ego_figure import Figure
 from gcb.views.palette import HUES
 
 _GRID, _GREY = "rgba(130,130,140,0.18)", "#858585"
-CURVES: dict[Series, tuple[str, str, str]] = {
-    "gcb": ("real concepts (GCB)", HUES[0], "circle"),
-    "words": ("random words", HUES[1], "diamond"),
-    "phrases": ("random phrases", HUES[3], "triangle-up"),
-    "unrelated": ("unrelated phrases", HUES[1], "diamond"),
-    "numbers": ("random numbers (GCB-RC)", HUES[3], "square"),
+
+
+class _Style(NamedTuple):
+    name: str
+    colour: str
+    symbol: str
+    size: int
+    dash: str
+
+
+# Controls often score alike. Hollow markers of unequal sizes and broken lines keep each in sight.
+CURVES: dict[Series, _Style] = {
+    "gcb": _Style("real concepts (GCB)", HUES[0], "circle", 7, "solid"),
+    "phrases": _Style("random phrases", HUES[5], "triangle-up-open", 13, "dash"),
+    "words": _Style("random words", HUES[1], "diamond-open", 9, "dot"),
+    "unrelated": _Style("unrelated phrases", HUES[1], "diamond-open", 9, "dot"),
+    "numbers": _Style("random numbers (GCB-RC)", HUES[3], "square-open", 12, "dashdot"),
 }
 
 
@@ -49,91 +60,91 @@ def coverage_figure(curve: list[CoveragePoint]) -> Figure:
         "tickformat": ".0%",
         "range": [0, 1],
     }
-    y = {"title": {"text": "right"}, "tickformat": ".0%"}
+    lowest = min((point.accuracy for point in curve), default=0)
+    y = {"title": {"text": "right"}, "tickformat": ".0%", "range": [max(0, lowest - 0.05), 1.005]}
     return {"data": [trace], "layout": _layout(x, y, hovermode="x")}
 
 
-def leakage_figure(leakage: Leakage, setting: str, beside: Leakage | None = None) -> Figure:
-    """F1 against K with bands over seeds. Another recipe's curves, `beside`, are dotted."""
-    real = leakage.curve(setting, "gcb")
-    gaps = [
-        (mean.concepts, mean.f1 - control.f1)
-        for mean in real
+def leakage_figure(leakage: Leakage, setting: str) -> Figure:
+    """F1 against K with bands over seeds. The Ks stand evenly, so the small ones have room."""
+    counts = sorted({mean.concepts for mean in leakage.means if mean.concepts} | {leakage.concepts})
+    span = [-0.4, len(counts) - 0.6]
+    gaps = {
+        counts.index(mean.concepts): mean.f1 - control.f1
+        for mean in leakage.curve(setting, "gcb")
         if (control := leakage.strongest_control(setting, mean.concepts))
-    ]
-    counts = sorted({mean.concepts for mean in real} | {leakage.concepts})
-    near = counts[-1] / 25
-    ticks = [k for k in counts if k == leakage.concepts or abs(k - leakage.concepts) > near]
-    span = [0, counts[-1] * 1.08]
+    }
     traces: list[dict[str, Any]] = [
         {
             "type": "bar",
-            "name": "gap to the best stand-in",
-            "x": [count for count, _ in gaps],
-            "y": [gap for _, gap in gaps],
-            "width": span[1] / 28,
+            "name": "lead over the best stand-in",
+            "x": list(gaps),
+            "y": list(gaps.values()),
+            "width": 0.22,
             "marker": {"color": "rgba(130,130,140,0.35)"},
             "hovertemplate": "%{y:.1f}",
+            "legendrank": 2000,
         }
     ]
-    for series, (name, colour, symbol) in CURVES.items():
-        curve = leakage.curve(setting, series)
-        traces += [_band(curve, colour), _line(curve, name, colour, symbol, "solid")]
-        if beside is not None:
-            other = beside.curve(setting, series)
-            traces.append(
-                _line(other, f"{name}, {beside.recipe} recipe", colour, f"{symbol}-open", "dot")
-            )
     levels = {
-        "best black box": (leakage.black_box(setting), HUES[2], "dash"),
-        "guessing": (leakage.at(setting, "chance"), _GREY, "dashdot"),
+        "best black box": (leakage.black_box(setting), HUES[2]),
+        "guessing": (leakage.at(setting, "chance"), _GREY),
     }
-    for name, (level, colour, dash) in levels.items():
-        if level is not None:
-            line = {"color": colour, "dash": dash, "width": 1.5}
+    for name, (level, colour) in levels.items():
+        if level is not None:  # wide, pale and beneath the curves, which may run along it
+            line = {"color": f"{colour}66", "width": 7}
             flat = {"x": span, "y": [level.f1] * 2, "line": line, "hoverinfo": "skip"}
-            traces.append(
-                {"type": "scatter", "mode": "lines", "name": f"{name} ({level.f1:.0f})"} | flat
-            )
+            named = {"name": f"{name} ({level.f1:.0f})", "legendrank": 1500}
+            traces.append({"type": "scatter", "mode": "lines"} | named | flat)
+    for series in ("gcb", *reversed(leakage.controls)):
+        curve, style = leakage.curve(setting, series), CURVES[series]
+        traces += [_band(curve, counts, style.colour), _line(curve, counts, style)]
     if own := leakage.curve(setting, "model"):
-        star = _line(own, "this model's concepts", HUES[5], "star", "solid")
-        traces.append(star | {"mode": "markers", "marker": star["marker"] | {"size": 13}})
+        star = _Style("this model's concepts", HUES[0], "star-open", 18, "solid")
+        traces.append(_line(own, counts, star) | {"mode": "markers"})
 
-    at_k = {"x0": leakage.concepts, "x1": leakage.concepts, "y0": 0, "y1": 100}
-    label = {"x": leakage.concepts, "y": 100, "yanchor": "bottom", "showarrow": False}
+    here = counts.index(leakage.concepts)
+    at_k = {"x0": here, "x1": here, "y0": 0, "y1": 100}
+    label = {"x": here, "y": 100, "yanchor": "bottom", "showarrow": False}
+    ticks = {"tickvals": list(range(len(counts))), "ticktext": list(map(str, counts))}
+    lowest = min([0, *gaps.values()])
     layout = _layout(
-        {"title": {"text": "number of concepts"}, "range": span, "tickvals": ticks},
-        {"title": {"text": "score out of 100 (macro-F1)"}, "range": [0, 106]},
+        {"title": {"text": "number of concepts"}, "range": span} | ticks,
+        {
+            "title": {"text": "score out of 100 (macro-F1)"},
+            "range": [lowest, 108],
+        },
         hovermode="x unified",
         hoverlabel={"bgcolor": "white", "font": {"color": "black"}, "namelength": -1},
-        legend={"orientation": "h", "y": -0.2, "yanchor": "top"},
+        legend={"orientation": "h", "y": 0, "yref": "container", "yanchor": "bottom"},
         shapes=[{"type": "line", "line": {"color": _GREY, "width": 1, "dash": "dot"}} | at_k],
         annotations=[{"text": "this model"} | label],
     )
     return {"data": traces, "layout": layout}
 
 
-def _line(curve: list[Mean], name: str, colour: str, symbol: str, dash: str) -> dict[str, Any]:
+def _line(curve: list[Mean], counts: list[int], style: _Style) -> dict[str, Any]:
+    marker = {"symbol": style.symbol, "size": style.size, "color": style.colour}
     return {
         "type": "scatter",
         "mode": "lines+markers",
-        "name": name,
-        "x": [mean.concepts for mean in curve],
+        "name": style.name,
+        "x": [counts.index(mean.concepts) for mean in curve],
         "y": [mean.f1 for mean in curve],
-        "line": {"color": colour, "dash": dash, "width": 2.5 if dash == "solid" else 1.5},
-        "marker": {"symbol": symbol, "size": 7, "color": colour},
+        "line": {"color": style.colour, "dash": style.dash, "width": 2},
+        "marker": marker | {"line": {"width": 1.5, "color": style.colour}},
         "hovertemplate": "%{y:.1f}",
     }
 
 
-def _band(curve: list[Mean], colour: str) -> dict[str, Any]:
+def _band(curve: list[Mean], counts: list[int], colour: str) -> dict[str, Any]:
     return {
         "type": "scatter",
         "mode": "none",
-        "x": [mean.concepts for mean in curve + curve[::-1]],
+        "x": [counts.index(mean.concepts) for mean in curve + curve[::-1]],
         "y": [m.f1 + m.f1_std for m in curve] + [m.f1 - m.f1_std for m in reversed(curve)],
         "fill": "toself",
-        "fillcolor": f"{colour}30",
+        "fillcolor": f"{colour}22",
         "hoverinfo": "skip",
         "showlegend": False,
     }

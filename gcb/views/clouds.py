@@ -1,14 +1,17 @@
 """Word clouds on one scale. `wordcloud` places the words and the browser draws them."""
 
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
-WIDTH, HEIGHT = 440, 150
-_FEWEST_WORDS, _MOST_WORDS = 6, 12
-_SMALLEST, _LARGEST = 10, 32
+WIDTH, HEIGHT = 380, 150
+FEWEST_WORDS, _MOST_WORDS = 4, 12
+_WISHED_WORDS, _STILL_LARGE = 7, 24  # so many words are worth shrinking the largest to this size
+# The style sheet draws a cloud at three quarters of this size or more, so no word is under 12 px.
+_SMALLEST, _LARGEST = 16, 32
+_WIDEST_EMS = 20  # a longer name is cut short
 _SHRINK = 0.92
 _MONOSPACE_EM = 0.6  # the advance of wordcloud's own font
 _NARROW, _WIDE = set("fijlrtI .,'-()"), set("mwMW")
@@ -22,6 +25,7 @@ class Word:
     size: int
     x: float  # of the word's middle
     y: float
+    is_added: bool = False  # absent from the first cloud's activations
 
 
 def cloud_pair(
@@ -39,20 +43,25 @@ def _cloud_pair(
         sorted(((a, at) for at, a in enumerate(values) if a > 0), reverse=True)[:_MOST_WORDS]
         for values in (first, second)
     ]
+    added = {at for _, at in strongest[1] if first[at] <= 0}
+    texts = {at: "+ " * (at in added) + _cut(names[at]) for words in strongest for _, at in words}
     top = max(*first, *second, 1e-9)
     largest = float(_LARGEST)
 
     def size(activation: float) -> int:
         return round(_SMALLEST + max(0, largest - _SMALLEST) * activation / top)
 
+    def needed(words: list[tuple[float, int]]) -> list[tuple[float, int]]:
+        return words[: _WISHED_WORDS if largest > _STILL_LARGE else FEWEST_WORDS]
+
     def is_roomy(words: list[tuple[float, int]]) -> bool:
-        boxes = [(_ems(names[at]) * size(a), 1.25 * size(a)) for a, at in words[:_FEWEST_WORDS]]
+        boxes = [(_ems(texts[at]) * size(a), 1.25 * size(a)) for a, at in needed(words)]
         area = sum(width * height for width, height in boxes)
-        return area < 0.36 * WIDTH * HEIGHT and all(width < 0.9 * WIDTH for width, _ in boxes)
+        return area < 0.42 * WIDTH * HEIGHT and all(width < 0.9 * WIDTH for width, _ in boxes)
 
     def fitting(words: list[tuple[float, int]]) -> list[Word]:
         # wordcloud shrinks a word that finds no room, which would bend the scale; stop before it.
-        placed = _place(names, [(a, at, size(a)) for a, at in words])
+        placed = _place(texts, [(a, at, size(a)) for a, at in words])
         return list(takewhile(lambda word: word.size == size(word.activation), placed))
 
     while True:
@@ -60,9 +69,16 @@ def _cloud_pair(
         if is_last or all(map(is_roomy, strongest)):
             left, right = map(fitting, strongest)
             pairs = zip((left, right), strongest, strict=True)
-            if is_last or all(len(got) >= len(words[:_FEWEST_WORDS]) for got, words in pairs):
-                return left, right
+            if is_last or all(len(got) >= len(needed(words)) for got, words in pairs):
+                return left, [replace(word, is_added=word.concept in added) for word in right]
         largest *= _SHRINK
+
+
+def _cut(name: str) -> str:
+    kept = name
+    while _ems(kept) > _WIDEST_EMS - 2:
+        kept = kept[:-1]
+    return name if _ems(name) <= _WIDEST_EMS - 1 else f"{kept.rstrip()}…"
 
 
 def _ems(text: str) -> float:
@@ -78,7 +94,7 @@ def _ems(text: str) -> float:
     return sum(map(advance, text))
 
 
-def _place(names: Sequence[str], words: list[tuple[float, int, int]]) -> list[Word]:
+def _place(names: Mapping[int, str], words: list[tuple[float, int, int]]) -> list[Word]:
     """words: (activation, concept, size), largest first."""
     if not words:
         return []

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 from gcb.explain.explanation import Explanation
 from gcb.explain.neighbourhood import Neighbourhood
 from gcb.views.palette import class_mark
-from gcb.views.templates import heading, share
+from gcb.views.templates import NUMBERED, heading, share
 
 Figure = dict[str, Any]  # Plotly's JSON form; validating a go.Figure costs more than a click may
 _HIDDEN_AXIS = {"visible": False, "fixedrange": True, "range": [-1.16, 1.16]}
-_LABELLED_SOURCES = 5
 
 
 @lru_cache(maxsize=256)
@@ -53,13 +52,23 @@ def predicted_classes(explanation: Explanation, shown: Neighbourhood) -> list[in
     return [explanation.ranking[0], *stored]
 
 
+def _weights(shown: Neighbourhood) -> NDArray[np.floating]:
+    return np.abs(np.nan_to_num(shown.influence if shown.shares is None else shown.shares))
+
+
+def main_first(shown: Neighbourhood) -> list[int]:
+    """The neighbours' positions in `shown.rows`, the largest in the figure first."""
+    order: list[int] = (1 + np.argsort(-_weights(shown)[1:], kind="stable")).tolist()
+    return order
+
+
 def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
     """Coloured by predicted class; sized by share of the selected concept, or else by influence."""
     graph, classes = explanation.classified.graph, explanation.classified.classes
     points = _layout(tuple(shown.hops), shown.edges)
     predicted = predicted_classes(explanation, shown)
     marks = [class_mark(index) for index in predicted]
-    weight = np.abs(np.nan_to_num(shown.influence if shown.shares is None else shown.shares))
+    weight = _weights(shown)
     # The centre can outweigh its neighbours a hundredfold, which would leave them all alike.
     largest = min(weight.max(), 3 * weight[1:].max(initial=0))
     sizes = 6 + 24 * np.sqrt((weight / max(largest, 1e-12)).clip(max=1))
@@ -75,10 +84,9 @@ def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
     if shown.shares is not None:
         for at in np.flatnonzero(~np.isnan(shown.shares)):
             hover[at] += f"<br>supplies {share(shown.shares[at])} of the selected concept"
-        for at in np.argsort(-weight)[:_LABELLED_SOURCES]:
-            labels[at] = (
-                f"{labels[at]} {share(shown.shares[at])}" if weight[at] >= 0.0005 else labels[at]
-            )
+        labels[0] += f" {share(shown.shares[0])}" if weight[0] else ""
+    for number, place in enumerate(main_first(shown)[:NUMBERED], 1):
+        labels[place] = f"<b>{number}</b>"
 
     def lines(pairs: list[tuple[int, int]], width: float, opacity: float) -> Figure:
         x, y = (

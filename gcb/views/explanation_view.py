@@ -3,21 +3,25 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.explain.explanation import Explanation
 from gcb.explain.neighbourhood import Neighbourhood, neighbourhood
-from gcb.explain.profiles import Profile, concept_profiles
+from gcb.explain.profiles import Profile, concept_profiles, weights_per_class
 from gcb.explain.scenario import Scenario
-from gcb.explain.sentences import Sentence
 from gcb.graph.egonet import NEW_NODE
 from gcb.graph.graph import Part
 from gcb.memo import kept_on_first_argument
 from gcb.views.clouds import Word, cloud_pair
-from gcb.views.ego_figure import Figure, ego_figure, predicted_classes
-from gcb.views.templates import heading
+from gcb.views.ego_figure import Figure, ego_figure, main_first, predicted_classes
+from gcb.views.evidence import SourceRow, marked_text, sources_of
+from gcb.views.marks import MarkedText
 
 _CLASSES_SHOWN = 4
-_SOURCES_SHOWN = 4
+_OWN, _OTHERS = 5, 3  # concepts listed at first: for the predicted class, and for others
+_NEGLIGIBLE = 0.04  # of the strongest concept
+_CLEARLY = 0.25  # of what a concept gives its own class
 _PART_WORDS = {
     Part.TRAIN: "seen in training",
     Part.VALIDATION: "held out (validation)",
@@ -28,24 +32,48 @@ _PART_WORDS = {
 
 @dataclass(frozen=True)
 class ConceptRow:
+    """A concept under the class that it speaks for."""
+
     name: str
     speaks_for: int
-    contribution: float  # to that class, now
+    contribution: float  # to that class's logit, now
     measured: float  # and without the interventions on concepts
     activation: float
     gate: float
     off: bool
     held: bool
+    opposes: bool  # whether it speaks clearly against the class first predicted
 
 
 @dataclass(frozen=True)
-class SourceRow:
-    node: str
-    title: str
-    share: float
-    is_self: bool
-    quote: str  # its best sentence; empty when the match is weak
-    title_matches: bool
+class ConceptGroups:
+    """The strongest first, in each."""
+
+    own: list[ConceptRow]  # for the class first predicted
+    others: list[ConceptRow]
+    weaker: list[ConceptRow]  # of either kind, shown on request
+    absent: list[str]
+
+    @cached_property
+    def longest(self) -> float:
+        """The length of a full bar, in logits."""
+        rows = self.own + self.others
+        return max([1e-9, *(max(abs(row.contribution), abs(row.measured)) for row in rows)])
+
+    @cached_property
+    def total(self) -> float:
+        """All the evidence, in logits."""
+        return max(1e-9, sum(abs(r.contribution) for r in self.own + self.others + self.weaker))
+
+
+@dataclass(frozen=True)
+class NeighbourRow:
+    """A drawn neighbour."""
+
+    row: int
+    predicted: int
+    is_direct: bool
+    share: float  # of the selected concept, or 0 without one
 
 
 @kept_on_first_argument
@@ -58,38 +86,13 @@ def _neighbourhood(measured: Explanation, concept: str | None) -> Neighbourhood:
     return neighbourhood(measured, concept)
 
 
-@kept_on_first_argument
-def _sources(measured: Explanation, concept: str) -> list[SourceRow]:
-    graph, rows = measured.classified.graph, []
-    for node, share in measured.sources(concept, _SOURCES_SHOWN):
-        is_self = node == measured.node
-        title, *sentences = _sentences(measured, concept, node)
-        best = max((s for s in sentences if s.highlighted), key=lambda s: s.match, default=None)
-        name = "This node's own text" if is_self else heading(graph, graph.row(node), 80)
-        quote = best.text if best else title.text if is_self and title.highlighted else ""
-        rows.append(SourceRow(node, name, share, is_self, quote, title.highlighted and not is_self))
-    return rows
-
-
-def _sentences(explanation: Explanation, concept: str | None, node: str) -> list[Sentence]:
-    # Browsing never downloads: without the encoder, nothing is highlighted.
-    if concept is not None and explanation.classified.bottleneck.text_encoder.is_here:
-        return explanation.sentences(concept, node)
-    row = (
-        explanation.focus.row
-        if node == explanation.node
-        else explanation.classified.graph.row(node)
-    )
-    title, text = explanation.focus.title_and_text(row)
-    return [Sentence(title), Sentence("" if text == title else text)]
-
-
 @dataclass(frozen=True, eq=False)
 class ExplanationView:
     explanation: Explanation
     concept: str | None = None  # the selected one
     rival: str | None = None  # the class of "why not?"
     live: bool = False  # whether its controls reach a server
+    lists_all: bool = False  # the weaker concepts too
 
     @property
     def classified(self) -> ClassifiedGraph:
@@ -106,8 +109,22 @@ class ExplanationView:
         return "" if row == NEW_NODE or split is None else _PART_WORDS[Part(split[row])]
 
     @property
-    def sentences(self) -> list[Sentence]:
-        return _sentences(self.measured, self.concept, self.measured.node)
+    def quotes(self) -> bool:
+        """Whether concepts rest on quoted words, rather than on resemblance."""
+        return self.classified.bottleneck.quotes
+
+    @cached_property
+    def selected(self) -> int | None:
+        """The position of `concept`."""
+        return None if self.concept is None else self.classified.concept_index(self.concept)
+
+    @property
+    def text(self) -> MarkedText:
+        return marked_text(self.measured, self.measured.focus.row, self.concept)
+
+    def text_of(self, neighbour: NeighbourRow) -> MarkedText:
+        """Abridged. Only quotes are marked in it."""
+        return marked_text(self.measured, neighbour.row, None).abridged()
 
     @property
     def ignores_neighbours(self) -> bool:
@@ -129,10 +146,22 @@ class ExplanationView:
     def neighbour_classes(self) -> list[int]:
         return predicted_classes(self.explanation, self.neighbourhood)
 
+    @cached_property
+    def neighbours(self) -> list[NeighbourRow]:
+        """Those drawn, the largest first."""
+        shown, predicted = self.neighbourhood, self.neighbour_classes
+        rows = shown.rows.tolist()
+        shares = [0.0] * len(rows) if shown.shares is None else np.nan_to_num(shown.shares).tolist()
+        return [
+            NeighbourRow(rows[at], predicted[at], shown.hops[at] == 1, shares[at])
+            for at in main_first(shown)
+        ]
+
     @property
     def clouds(self) -> tuple[list[Word], list[Word]]:
+        """Of the node alone, and with its neighbours."""
         own = self.measured.trace.text_only
-        return cloud_pair(self.classified.concepts, self.measured.measured.tolist(), own.tolist())
+        return cloud_pair(self.classified.concepts, own.tolist(), self.measured.measured.tolist())
 
     @property
     def classes_shown(self) -> list[str]:
@@ -152,36 +181,44 @@ class ExplanationView:
         )
 
     @cached_property
-    def groups(self) -> tuple[list[ConceptRow], list[ConceptRow], list[str]]:
-        """Concepts for the class first predicted, those for other classes, and inactive names."""
+    def groups(self) -> ConceptGroups:
         now, classified, winner = self.explanation, self.classified, self.measured.ranking[0]
         held = {classified.concept_index(name) for name, _ in now.scenario.activations}
-        pushes, pushes_now = (e.class_contributions.tolist() for e in (self.measured, now))
+        touched = held | now.switched_off | {self.selected}
+        pushes, pushes_now = (e.class_contributions for e in (self.measured, now))
         measured, activations = self.measured.measured.tolist(), now.activations.tolist()
         gates = classified.gates.tolist()
-        rows, inactive = [], []
+        rows, absent = [], []
         for at, name in enumerate(classified.concepts):
-            touched = at in held or at in now.switched_off or name == self.concept
-            if not measured[at] and not touched:
-                inactive.append(name)
+            if not measured[at] and at not in touched:
+                absent.append(name)
                 continue
-            push, favoured = pushes[at], self.measured.speaks_for[at]
-            state = (activations[at], gates[at], at in now.switched_off, at in held)
-            rows.append(
-                ConceptRow(name, favoured, pushes_now[at][favoured], push[favoured], *state)
-            )
-        rows.sort(key=lambda row: -row.measured)
+            favoured = self.measured.speaks_for[at]
+            push, push_now = float(pushes[at, favoured]), float(pushes_now[at, favoured])
+            opposes = favoured != winner and pushes[at, winner] < -_CLEARLY * abs(push)
+            state = activations[at], gates[at], at in now.switched_off, at in held, bool(opposes)
+            rows.append(ConceptRow(name, favoured, push_now, push, *state))
+        rows.sort(key=lambda row: -abs(row.measured))
+        own = [row for row in rows if row.speaks_for == winner]
         others = [row for row in rows if row.speaks_for != winner]
-        return (
-            [row for row in rows if row.speaks_for == winner],
-            others,
-            sorted(inactive, key=str.casefold),
+        least = _NEGLIGIBLE * max((abs(row.measured) for row in rows), default=0)
+        main = [row for row in own[:_OWN] + others[:_OTHERS] if abs(row.measured) >= least]
+        kept = {row.name for row in (rows if self.lists_all else main)}
+        kept |= {*self.measured.reasons, *now.reasons}
+        kept |= {classified.concepts[at] for at in touched if at is not None}
+        return ConceptGroups(
+            [row for row in own if row.name in kept],
+            [row for row in others if row.name in kept],
+            [row for row in rows if row.name not in kept],
+            sorted(absent, key=str.casefold),
         )
 
-    @cached_property
-    def longest_bar(self) -> float:
-        rows = self.groups[0] + self.groups[1]
-        return max([1e-9, *(max(row.contribution, row.measured) for row in rows)])
+    def effects(self, concept: str) -> list[tuple[int, float]]:
+        """(class, what the concept adds to its logit) for the classes that it moves most."""
+        pushes = self.explanation.class_contributions[self.classified.concept_index(concept)]
+        weights = weights_per_class(self.classified, concept)
+        classes = dict.fromkeys(label for _, label in weights[:2] + weights[-2:])
+        return [(label, float(pushes[label])) for label in classes if abs(pushes[label]) >= 0.05]
 
     def is_open(self, concept: str) -> bool:
         """A report has nothing to click, so it opens the deciding concepts."""
@@ -190,7 +227,12 @@ class ExplanationView:
         )
 
     def sources(self, concept: str) -> list[SourceRow]:
-        return _sources(self.measured, concept)
+        return sources_of(self.measured, concept)
+
+    def has_one_phrase(self, concept: str) -> bool:
+        """Then its quote cannot be struck out without removing it."""
+        concepts = self.classified.bottleneck.concepts
+        return len(concepts[self.classified.concept_index(concept)].phrases) == 1
 
     def profile(self, concept: str) -> Profile:
         return concept_profiles(self.classified)[self.classified.concept_index(concept)]

@@ -10,7 +10,10 @@ from markupsafe import Markup
 from gcb.explain.verdict import percent
 from gcb.folders import ASSETS
 from gcb.graph.graph import Graph
+from gcb.views.clouds import HEIGHT, WIDTH
 from gcb.views.palette import class_mark
+
+NUMBERED = 3  # neighbours whose titles stand below the ego-net
 
 
 def heading(graph: Graph, row: int, width: int = 110) -> str:
@@ -25,6 +28,11 @@ def heading(graph: Graph, row: int, width: int = 110) -> str:
 def share(part: float) -> str:
     """A hub's sources are all small, so small shares keep a decimal."""
     return f"{part:.1%}" if abs(part) < 0.0195 else f"{part:.0%}"
+
+
+def portion(part: float) -> str:
+    """A signed share of a whole, which unlike a probability may be all or nothing."""
+    return "<1%" if 0 < abs(part) < 0.005 else f"{part:.0%}".replace("-", "−")
 
 
 @lru_cache(maxsize=4096)
@@ -42,7 +50,8 @@ _environment = Environment(
     auto_reload=False,
 )
 _environment.globals.update(act=_action, class_mark=class_mark, heading=heading)
-_environment.filters.update(percent=percent, share=share, count="{:,}".format)
+_environment.globals.update(NUMBERED=NUMBERED, CLOUD_WIDTH=WIDTH, CLOUD_HEIGHT=HEIGHT)
+_environment.filters.update(percent=percent, share=share, portion=portion, count="{:,}".format)
 
 
 def macros(template: str) -> Any:

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 PAGES = {
     "?model=demo": "[data-shows]",
     "overview?model=topics": "[data-shows]",
-    "concepts?model=topics": ".listing",
+    "concepts?model=topics": ".phrases",
     "leakage?model=topics": "[data-shows]",
     "train?model=topics": "[data-testid=stRadio]",
     "models?model=topics": ".listing",

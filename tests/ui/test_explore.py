@@ -56,7 +56,7 @@ def test_search_the_ego_net_and_back_lead_to_nodes(server, open_page, model):
     expect_node(page, "n47")
 
 
-def test_a_mistake_is_explained_down_to_a_sentence(server, open_page, demo_model):
+def test_a_mistake_is_explained_down_to_a_quote(server, open_page, demo_model):
     mistakes = list(demo_model.select(gcb.Selection(misclassified=True))["id"])
     page = open_page(f"{server}/overview?model=demo")
     button(page, "Step through them").click()
@@ -65,18 +65,14 @@ def test_a_mistake_is_explained_down_to_a_sentence(server, open_page, demo_model
     expect_node(page, mistakes[1])
     expect(page.locator(".facts")).to_contain_text("model disagrees")
 
-    node, concept, sentence = next(
-        (node, concept, sentence)
-        for node in mistakes
-        for concept in demo_model.explain(node).verdict.deciding
-        for sentence in demo_model.explain(node).sentences(concept)[1:]
-        if sentence.highlighted
-    )
-    find(page, node)
+    explanation = next(e for e in map(demo_model.explain, mistakes) if e.reasons)
+    concept = explanation.reasons[0]
+    find(page, explanation.node)
     page.locator(".verdict").get_by_role("button", name=concept, exact=True).click()
-    expect(page.locator(".prose mark").first).to_have_text(sentence.text)
-    share = demo_model.explain(node).sources(concept)[0].share
-    expect(page.locator(".source > .number").first).to_have_text(share_text(share))
+    source = explanation.sources(concept)[0]
+    expect(page.locator(".source > .number").first).to_have_text(share_text(source.share))
+    quote = next(each.quote for each in explanation.quotes(concept) if each.node == source.node)
+    expect(page.locator(".source").first.locator("mark", has_text=quote).first).to_be_visible()
 
 
 def test_interventions_match_the_library(server, open_page, model):
@@ -86,7 +82,8 @@ def test_interventions_match_the_library(server, open_page, model):
     page.locator(".answer button").click()
     expect(page.locator(".winner")).to_contain_text(explanation.runner_up)
     button(page, "Reset").click()
-    page.locator(".clouds text", has_text=concept).first.click()
+    expect(button(page, "Reset")).to_be_disabled()
+    page.locator(".clouds").get_by_role("button", name=f"{concept}:").first.click()
     button(page.locator(".evidence"), "Leave out").first.click()
     gone = next(source.node for source in explanation.sources(concept) if source.node != node)
     expect(page.locator(".change")).to_contain_text("without")
@@ -115,7 +112,7 @@ def test_a_link_opens_the_same_view_for_another_visitor_on_a_new_server(server, 
     page.locator(".concept .link").first.click()
     button(page.locator(".evidence"), "Leave out").first.click()
     expect(page.locator(".change")).to_contain_text("without")
-    page.get_by_role("switch").nth(1).click()
+    page.get_by_role("switch").last.click()
     expect(page.get_by_role("switch", checked=False)).to_have_count(1)
     expect(page.locator(".evidence")).to_contain_text("do not add up")
     button(page, "Share").click()

@@ -62,7 +62,7 @@ def test_a_small_screen_reaches_every_page_and_shows_a_preview(server, open_page
     page.get_by_label("A phrase of your own").fill("comets and meteors")
     button(page, "Preview").click()
     expect(page.get_by_role("heading", name="comets and meteors")).to_be_in_viewport(ratio=1)
-    expect(page.get_by_role("heading", name="Strongest on")).to_be_in_viewport()
+    expect(page.get_by_role("heading", name="phrase")).to_be_in_viewport()
     if size[0] < 768:
         page.get_by_test_id("stExpandSidebarButton").click()
     page.get_by_role("link", name="Models").click()

@@ -41,12 +41,12 @@ def test_a_click_survives_a_redraw_between_press_and_release(server, open_page):
     expect(button(page, "Remove")).to_be_visible()
     with slow_network(page):
         button(page, "Remove").click()
-        button(page, "Rejected candidates").hover()
+        button(page, "Candidates").hover()
         page.mouse.down()
     expect(button(page, "History (1)")).to_be_visible()
-    button(page, "Rejected candidates").hover()
+    button(page, "Candidates").hover()
     page.mouse.up()
-    expect(button(page, "Rejected candidates")).to_have_attribute("aria-pressed", "true")
+    expect(button(page, "Candidates")).to_have_attribute("aria-pressed", "true")
 
 
 def test_an_edit_is_made_although_the_visitor_leaves_at_once(server, open_page):
@@ -111,7 +111,7 @@ def test_the_keyboard_alone_edits_and_saves(server, open_page, gcb_home):
 
     button(page, "Remove").press("Enter")
     expect(button(page, "Add and refit")).to_be_visible()
-    expect(page.locator("[data-slot=detail]")).to_be_focused()
+    expect(page.locator("[data-slot=detail] > header")).to_be_focused()
     page.keyboard.press("Tab")
     expect(button(page, "Add and refit")).to_be_focused()
     button(page, "Save as").press("Enter")
@@ -126,7 +126,9 @@ def test_the_keyboard_alone_edits_and_saves(server, open_page, gcb_home):
 def test_an_edit_that_changes_nothing_is_not_recorded(server, open_page):
     page = open_page(f"{server}/concepts?model=topics")
     button(page, "Refit", exact=True).click()
-    button(page, "Reword").click()
+    button(page, "Rename…").click()
+    button(page, "Rename", exact=True).click()
+    expect(page.locator("#dialog")).to_be_hidden()
     page.get_by_label("Gate of").first.press("ArrowLeft")
     page.keyboard.press("ArrowRight")
     settled(page)

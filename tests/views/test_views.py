@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gcb.views.clouds import HEIGHT, WIDTH, cloud_pair
+from gcb.views.clouds import FEWEST_WORDS, HEIGHT, WIDTH, cloud_pair
 from gcb.views.palette import class_mark
 from gcb.views.spreadsheet import to_csv
 
@@ -20,11 +20,18 @@ activations = st.lists(st.floats(0, 1).map(lambda a: round(a, 2)), min_size=7, m
 def test_two_clouds_share_one_scale(first, second):
     clouds = cloud_pair(NAMES, first, second)
     for cloud, values in zip(clouds, (first, second), strict=True):
-        assert len(cloud) >= min(6, sum(value > 0 for value in values))
-        assert all(word.activation == values[NAMES.index(word.text)] > 0 for word in cloud)
+        assert len(cloud) >= min(FEWEST_WORDS, sum(value > 0 for value in values))
+        assert all(word.activation == values[word.concept] > 0 for word in cloud)
+    assert all(word.is_added == (not first[word.concept]) for word in clouds[1])
     words = sorted(clouds[0] + clouds[1], key=lambda word: (word.activation, -word.size))
     assert [word.size for word in words] == sorted(word.size for word in words)
     assert all(0 < word.x < WIDTH and 0 < word.y < HEIGHT for word in words)
+
+
+def test_a_long_name_is_cut_rather_than_shrunk():
+    ((word,), _) = cloud_pair(["names like " + "Adidas, " * 9], [1], [1])
+    assert word.text.endswith("…")
+    assert word.size >= 16
 
 
 def test_clouds_may_be_empty():

@@ -1,0 +1,42 @@
+"""The engine's messages, with remedies that a visitor of the app can take."""
+
+import re
+
+from gcb.folders import home_path
+
+_FLAG = r'--(?:\w+-column(?: "")?|encoding(?: [\w-]*\d)?)'
+_HAVE_MENUS = re.compile(rf"(?<= ){_FLAG}(?:(?:,| and| or) {_FLAG})*")
+_CLAUSE_END = re.compile(r"(?<=[.;:]) ")
+# A clause that holds the key gives way to the sentence.
+_REMEDIES = {
+    " --sheet": "Upload a file that holds only the sheet you mean.",
+    " --header-row": "If need be, put the columns' names in the first row, and upload it again.",
+    " --edges": "Upload the links as a table of their own.",
+    " --class-name": "To change a label, change it in the table and upload that again.",
+    " --labels": "To read the labels otherwise, change the table or choose another Label column.",
+    " --text-encoder": "Translate it, or train a model on texts in that language.",
+    "--overwrite)": "Choose another name.",
+    " GCB_HOME": "Ask whoever runs this server to check its disk.",
+    "you trust it, fetch it with": "",
+    "hf download ": "Ask whoever runs this server to install it.",
+    "`gcb train`": "Make one on the Train page.",
+    "`gcb pretrain`": "Ask whoever runs this server for a sound one.",
+}
+
+
+def for_visitors(message: str) -> str:
+    """Without command-line flags, commands and the server's folders."""
+    folders = re.escape(str(home_path())) + r"(?:[/\\][\w .-]+(?=[/\\]))*[/\\]"
+    message = _HAVE_MENUS.sub(_menus, re.sub(folders, "", message))
+    clauses: list[str] = []
+    for clause in _CLAUSE_END.split(message):
+        remedy = next((new for key, new in _REMEDIES.items() if key in f" {clause}"), None)
+        if remedy is None:
+            clauses.append(clause)
+        elif remedy:
+            clauses[-1:] = [*(f"{before[:-1]}." for before in clauses[-1:]), remedy]
+    return " ".join(clauses)
+
+
+def _menus(flags: re.Match[str]) -> str:
+    return "the menus above" if flags[0].count("--") > 1 else "its menu above"

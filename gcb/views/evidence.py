@@ -1,0 +1,96 @@
+"""The words behind a concept: quotes with exact shares, or else the sentences most like it."""
+
+from dataclasses import dataclass
+
+from gcb.explain.explanation import Explanation
+from gcb.explain.sentences import Sentence, in_context
+from gcb.memo import kept_on_first_argument
+from gcb.views.marks import MarkedText, Stretch, marked, overlapping, span_of
+from gcb.views.templates import heading
+
+_SOURCES_SHOWN = 4
+_QUOTES_SHOWN = 3  # of one source
+_CONTEXT = 42  # characters on each side of a quote
+
+
+@dataclass(frozen=True)
+class QuoteRow:
+    """Words of one text, in which one or more of a concept's phrases overlap."""
+
+    context: tuple[str, str, str]  # the words before, the quote, and those after
+    share: float  # of the concept
+    phrases: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SourceRow:
+    """A node that supplies a concept."""
+
+    node: str
+    title: str
+    share: float
+    is_self: bool
+    quotes: tuple[QuoteRow, ...] = ()
+    unquoted: float = 0  # the share of its further quotes
+    sentence: str = ""  # without quotes, its best match; empty when that is weak
+    title_matches: bool = False
+
+
+@kept_on_first_argument
+def sources_of(explanation: Explanation, concept: str) -> list[SourceRow]:
+    """The main ones, the largest share first."""
+    graph, rows = explanation.classified.graph, []
+    for node, share in explanation.sources(concept, _SOURCES_SHOWN):
+        is_self = node == explanation.node
+        row = explanation.focus.row if is_self else graph.row(node)
+        about = node, "Its own text" if is_self else heading(graph, row, 80), share, is_self
+        if explanation.classified.bottleneck.quotes:
+            quotes = _quotes(explanation, concept, row)
+            rest = sum(quote.share for quote in quotes[_QUOTES_SHOWN:])
+            rows.append(SourceRow(*about, tuple(quotes[:_QUOTES_SHOWN]), rest))
+            continue
+        title, *sentences = _sentences(explanation, concept, row)
+        best = max((s for s in sentences if s.highlighted), key=lambda s: s.match, default=None)
+        sentence = best.text if best else title.text if is_self and title.highlighted else ""
+        matches = title.highlighted and not is_self
+        rows.append(SourceRow(*about, sentence=sentence, title_matches=matches))
+    return rows
+
+
+def marked_text(explanation: Explanation, row: int, concept: str | None) -> MarkedText:
+    """A node's quotes of every concept. A model without quotes marks the best matches of one."""
+    if explanation.classified.bottleneck.quotes:
+        return _quoted_text(explanation, row)
+    chosen = () if concept is None else (explanation.classified.concept_index(concept),)
+    title, *text = (
+        (Stretch(sentence.text, chosen if sentence.highlighted else ()),) if sentence.text else ()
+        for sentence in _sentences(explanation, concept, row)
+    )
+    return MarkedText(title, sum(text, ()))
+
+
+@kept_on_first_argument
+def _quoted_text(explanation: Explanation, row: int) -> MarkedText:
+    focus = explanation.focus
+    return marked(focus.title_and_text(row)[0], focus.passage(row), explanation.trace.uses_in(row))
+
+
+def _quotes(explanation: Explanation, concept: str, row: int) -> list[QuoteRow]:
+    at, passage = explanation.classified.concept_index(concept), explanation.focus.passage(row)
+    quotes = [
+        QuoteRow(
+            in_context(passage, *span_of(run), _CONTEXT),
+            sum(use.share for _, use in run),
+            tuple(use.phrase for _, use in sorted(run, key=lambda pair: -pair[1].share)),
+        )
+        for run in overlapping((at, use) for use in explanation.trace.uses(at, row=row))
+    ]
+    return sorted(quotes, key=lambda quote: -quote.share)
+
+
+def _sentences(explanation: Explanation, concept: str | None, row: int) -> list[Sentence]:
+    # Browsing never downloads: without the encoder, nothing is highlighted.
+    if concept is not None and explanation.classified.bottleneck.text_encoder.is_here:
+        return explanation.sentences(concept, explanation.node_id(row))
+    title, text = explanation.focus.title_and_text(row)
+    return [Sentence(title), Sentence("" if text == title else text)]
