@@ -46,8 +46,8 @@ function showAddress(root, isOpening) {
 function selectedWords(root) {
   const field = document.activeElement, selection = getSelection();
   if (field.matches("textarea[data-words]")) return field.value.slice(field.selectionStart, field.selectionEnd);
-  const text = selection.anchorNode?.parentElement?.closest("[data-words]");
-  return root.contains(text) ? String(selection).trim() : "";
+  const texts = [...root.querySelectorAll("[data-words]")];
+  return texts.some((text) => text.contains(selection.anchorNode)) ? String(selection).trim() : "";
 }
 
 // Words selected in a text go to the button, or in a form to the field, that takes them.

@@ -62,11 +62,18 @@ def chromium() -> Iterator[Browser]:
 
 
 def visit(
-    browser: Browser, address: str, size: tuple[int, int] = LAPTOP, *, dark: bool = False
+    browser: Browser,
+    address: str,
+    size: tuple[int, int] = LAPTOP,
+    *,
+    dark: bool = False,
+    touch: bool = False,
 ) -> Page:
     """As a new visitor, with no cookies."""
     context = browser.new_context(
-        viewport={"width": size[0], "height": size[1]}, color_scheme="dark" if dark else "light"
+        viewport={"width": size[0], "height": size[1]},
+        color_scheme="dark" if dark else "light",
+        has_touch=touch,
     )
     context.set_default_timeout(120_000)
     page = context.new_page()

@@ -72,7 +72,7 @@ class Trace(ABC):
         return []
 
     def uses_in(self, row: int) -> list[tuple[int, Use]]:
-        """One node's `uses` of all present concepts, with their concepts; the weightiest first."""
+        """One node's `uses` of all present concepts, each with its concept's position."""
         return []
 
 

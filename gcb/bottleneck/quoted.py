@@ -232,8 +232,7 @@ class QuotedTrace(Trace):
         members = self._bottleneck.strengths[found.phrases[at]].tocoo()
         at, concepts = at[members.row], members.col
         supplied = self._supplied[at] * members.data
-        kept = largest_first(supplied)
-        kept = kept[self.activations[concepts[kept]] > 0]
+        kept = self.activations[concepts] > 0
         at, concepts = at[kept], concepts[kept]
         columns = (
             concepts,

@@ -80,7 +80,8 @@ def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
         f"<b>{escape(title, False)}</b><br>predicted: {escape(classes[index], False)}"
         for title, index in zip(titles, predicted, strict=True)
     ]
-    labels = ["this node"] + [""] * (len(points) - 1)
+    # A point whose label is empty would not get one back at Plotly's next redraw.
+    labels = ["this node"] + [" "] * (len(points) - 1)
     if shown.shares is not None:
         for at in np.flatnonzero(~np.isnan(shown.shares)):
             hover[at] += f"<br>supplies {share(shown.shares[at])} of the selected concept"

@@ -71,8 +71,11 @@ def marked_text(explanation: Explanation, row: int, concept: str | None) -> Mark
 
 @kept_on_first_argument
 def _quoted_text(explanation: Explanation, row: int) -> MarkedText:
-    focus = explanation.focus
-    return marked(focus.title_and_text(row)[0], focus.passage(row), explanation.trace.uses_in(row))
+    """Words of several concepts are marked for the one through which they push hardest."""
+    pushes, classes = explanation.class_contributions, explanation.speaks_for
+    focus, uses = explanation.focus, explanation.trace.uses_in(row)
+    uses.sort(key=lambda pair: -pair[1].share * pushes[pair[0], classes[pair[0]]])
+    return marked(focus.title_and_text(row)[0], focus.passage(row), uses)
 
 
 def _quotes(explanation: Explanation, concept: str, row: int) -> list[QuoteRow]:

@@ -14,7 +14,7 @@ class Stretch:
     """Plain where it has no concepts."""
 
     text: str
-    concepts: tuple[int, ...] = ()  # positions; the one that it supplies most of comes first
+    concepts: tuple[int, ...] = ()  # positions; the weightiest first
 
 
 @dataclass(frozen=True)

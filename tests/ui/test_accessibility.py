@@ -26,3 +26,22 @@ def test_axe_finds_nothing_in_what_we_draw(server, open_page, address, dark):
     # Landmarks belong to Streamlit's frame.
     found = Axe().run(page, ".gcb", {"rules": {"region": {"enabled": False}}})
     assert found.violations_count == 0, found.generate_report()
+
+
+@pytest.mark.parametrize(
+    ("address", "controls"),
+    [
+        ("?model=topics", ["Read them", "Add words"]),
+        ("concepts?model=topics", ["Rename…", "Merge…", "Split…"]),
+        ("overview?model=demo", ["What tells them apart?"]),
+    ],
+)
+def test_axe_finds_nothing_in_the_dialogs(server, open_page, address, controls):
+    page = open_page(f"{server}/{address}")
+    for control in controls:
+        page.get_by_role("button", name=control).click()
+        expect(page.locator("#dialog")).to_be_visible()
+        found = Axe().run(page, "#dialog", {"rules": {"region": {"enabled": False}}})
+        assert found.violations_count == 0, found.generate_report()
+        page.keyboard.press("Escape")
+        expect(page.get_by_role("button", name=control)).to_be_focused()

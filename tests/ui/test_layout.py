@@ -67,3 +67,12 @@ def test_a_small_screen_reaches_every_page_and_shows_a_preview(server, open_page
         page.get_by_test_id("stExpandSidebarButton").click()
     page.get_by_role("link", name="Models").click()
     expect(page).to_have_title("Models")
+
+
+def test_no_word_of_a_cloud_is_under_twelve_pixels(server, open_page):
+    page = open_page(f"{server}/?model=demo&node=signal.butter")
+    expect(page.locator("[data-shows]")).to_be_visible()
+    drawn = "words => words.map(word => word.getAttribute('font-size') * word.getScreenCTM().a)"
+    for width, height in SIZES:
+        page.set_viewport_size({"width": width, "height": height})
+        assert min(page.locator(".clouds text").evaluate_all(drawn)) >= 12
