@@ -217,7 +217,7 @@ export default function ({data, parentElement, setTriggerValue}) {
   if (data.slots.toast) showToast(root);
   if (root.revealed !== data.reveal) {
     root.revealed = data.reveal;
-    const opened = [".evidence", ".explore .concept.open", ".nodes .listing", "[data-slot=detail] > :first-child"];
+    const opened = [".evidence", ".concept.open", ".nodes .listing", "[data-slot=detail] > :first-child"];
     for (const shown of data.reveal ? opened : []) root.querySelector(shown)?.scrollIntoView({block: "nearest"});
   }
   if (!unanswered(root).length) root.heldLink?.click();

@@ -23,6 +23,7 @@ def _board(state: ConceptsState) -> None:
     surface.handle(state)
 
     opened, model, page = state.opened, state.opened.model, macros("concepts")
+    preview, suggestions = state.preview, state.suggestions
     classified, phrase = model.classified, state.phrase
     if state.tab == "rejected":
         listing = page.rejected_list(model, phrase)
@@ -32,7 +33,6 @@ def _board(state: ConceptsState) -> None:
         groups = by_class(classified, state.query)
         listing = page.concept_list(model, groups, state.unfolded(groups), phrase)
     weights = weights_per_class(classified, phrase) if phrase in model.concepts else None
-    preview, suggestions = state.preview, state.suggestions
     slots = {
         "tools": page.tools(model, opened),
         "effect": page.effect(model, validation_f1(classified)),

@@ -6,7 +6,7 @@ from typing import Self
 
 import streamlit as st
 
-from gcb.errors import ConceptError
+from gcb.errors import ConceptError, GCBError
 from gcb.explain.profiles import Preview
 from gcb.memo import kept_on_first_argument
 from gcb.model import Model
@@ -19,6 +19,10 @@ _FIRST_PHRASES, _MORE_PHRASES = 6, 50
 _TICKED = "phrase:"  # before the phrase, in the name of its check box
 
 
+def _first(model: Model) -> str:
+    return model.concepts[model.classified.concepts_by_class[0]]
+
+
 @kept_on_first_argument
 def _preview(model: Model, phrase: str) -> Preview:
     return model.preview(phrase)
@@ -26,7 +30,10 @@ def _preview(model: Model, phrase: str) -> Preview:
 
 @kept_on_first_argument
 def _suggestions(model: Model, concept: str) -> list[str]:
-    return model.suggest_phrases(concept)
+    try:
+        return model.suggest_phrases(concept)
+    except GCBError:  # the page is of use without them
+        return []
 
 
 @dataclass
@@ -42,19 +49,32 @@ class ConceptsState(DraftControls):
     phrases_listed: int = _FIRST_PHRASES
     requests: int = 0  # to see a phrase; on a narrow screen, each scrolls to it
     _unfolded: dict[str, bool] = field(default_factory=dict)  # by class, where the visitor chose
+    _is_sent_for: bool = False  # by another page
     _nudged: tuple[str, Model] | None = None
 
     @classmethod
     def resume(cls, opened: OpenModel) -> Self:
-        first = opened.model.concepts[opened.model.classified.concepts_by_class[0]]
-        state: Self = st.session_state.setdefault("concepts", cls(opened, first))
-        state.opened, state.requests, state.query, state.dialog = opened, 0, "", None
+        state: Self = st.session_state.setdefault("concepts", cls(opened, _first(opened.model)))
+        state.opened, state.query, state.dialog = opened, "", None
+        state.requests, state._is_sent_for = int(state._is_sent_for), False
         return state
+
+    @classmethod
+    def open_at(cls, opened: OpenModel, concept: str) -> None:
+        """Leave another page for this one, with the concept in sight."""
+        state = cls.resume(opened)
+        state.on_show(concept)
+        state.tab, state._unfolded, state._is_sent_for = "concepts", {}, True
+        open_page("Concepts", {"model": opened.name})
 
     @property
     def preview(self) -> Preview:
-        """Of `phrase`."""
-        return self._previewed(self.phrase)
+        """Of `phrase`. A removed concept cannot be previewed without the text encoder."""
+        try:
+            return self._previewed(self.phrase)
+        except GCBError:
+            self.phrase = _first(self.opened.model)
+            return self._previewed(self.phrase)
 
     @property
     def suggestions(self) -> list[str] | None:

@@ -16,7 +16,7 @@ from gcb.ui.concepts_state import ConceptsState
 from gcb.ui.editing import DraftControls, warming
 from gcb.ui.long_links import Query, expanded, shortened
 from gcb.ui.open_model import OpenModel
-from gcb.ui.shell import address, open_page
+from gcb.ui.shell import address
 from gcb.views.explanation_view import ExplanationView
 
 _ABOUT_THE_NODE = ("select", "toggle", "hold", "leave_out", "why_not", "flip", "reset", "edit_text")
@@ -212,8 +212,7 @@ class ExploreState(DraftControls):
             )
 
     def on_open_concept(self, concept: str) -> None:
-        ConceptsState.resume(self.opened).on_show(concept)
-        open_page("Concepts", {"model": self.opened.name})
+        ConceptsState.open_at(self.opened, concept)
 
     def _selected(self) -> Rows:
         model, selection = self.opened.model, self.opened.visitor.selections.get(self.opened.name)

@@ -108,8 +108,7 @@ class OverviewState(DialogControls):
         open_page("Explore", {"model": self.opened.name, "node": node})
 
     def on_concept(self, concept: str) -> None:
-        ConceptsState.resume(self.opened).on_show(concept)
-        open_page("Concepts", {"model": self.opened.name})
+        ConceptsState.open_at(self.opened, concept)
 
     def on_compare(self) -> None:
         self.asked_to_compare = True
