@@ -53,7 +53,9 @@ def predicted_classes(explanation: Explanation, shown: Neighbourhood) -> list[in
 
 
 def _weights(shown: Neighbourhood) -> NDArray[np.floating]:
-    return np.abs(np.nan_to_num(shown.influence if shown.shares is None else shown.shares))
+    values = shown.influence if shown.shares is None else shown.shares
+    weights: NDArray[np.floating] = np.abs(np.nan_to_num(values))
+    return weights
 
 
 def main_first(shown: Neighbourhood) -> list[int]:
