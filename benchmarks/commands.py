@@ -24,6 +24,7 @@ def time_commands(model: Path, home: Path) -> None:
     node = load(model).graph.ids[0]
     commands: dict[str, list[str | Path]] = {
         "gcb --help": ["--help"],
+        "gcb explain": ["explain", model, node],
         "gcb explain --json": ["explain", model, node, "--json"],
         "gcb explain --html": ["explain", model, node, "--html", home / "report.html"],
         "gcb predict": ["predict", model, "-o", home / "predictions.csv"],

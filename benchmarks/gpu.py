@@ -45,7 +45,7 @@ def main(source: str, name: str = ENGLISH) -> None:
 
 def _compare(on_gpu: gcb.Model, on_cpu: gcb.Model) -> None:
     first, second = (model.classified for model in (on_gpu, on_cpu))
-    cosines = (first.placed.features.float() * second.placed.features.float()).sum(dim=1)
+    cosines = (first.embedded.features.astype(float) * second.embedded.features).sum(axis=1)
     same = (first.predictions.classes == second.predictions.classes).mean()
     shared = len(set(first.concepts) & set(second.concepts))
     print(

@@ -2,19 +2,17 @@
 
 import time
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 import torch
-from gcb.bottleneck.pipeline import prepare
 
 import gcb
 from benchmarks.timing import Cost, of_call, of_each, report
-from gcb.concepts.controls import number_tokens, unrelated_phrases
 from gcb.experiments.leakage import COUNTS, LeakageCheck
-from gcb.experiments.leakage_curves import SETTINGS
+from gcb.experiments.leakage_curves import SETTINGS, Leakage
 from gcb.experiments.protocols import make_trial
+from gcb.trainers import new_trainer
 
 
 def sample_nodes(model: gcb.Model, count: int) -> list[str]:
@@ -36,8 +34,18 @@ def time_library(path: Path) -> None:
         _gnn_explainer(model, nodes),
     )
     report("edit a node's text", name, of_each(lambda n: model.explain(n, text=f"On {n}"), nodes))
-    report("first edit, which prepares refits", name, of_call(lambda: model.add_concept("weather")))
+    first_edit = of_call(lambda: model.add_phrase(model.concepts[0], "weather"))
+    report("first phrase edit, which prepares refits", name, first_edit)
+    added_concept = of_call(lambda: model.add_concept("weather"))
+    report("first added concept, which prepares the vocabulary", name, added_concept)
     report("refit after an edit", name, of_each(model.remove_concept, model.concepts[:5]))
+    concept, added = (
+        model.concepts[0],
+        ["comet tails", "rye bread", "tax law", "sea ice", "violins"],
+    )
+    report("add a phrase", name, of_each(lambda p: model.add_phrase(concept, p), added))
+    families = [(c, phrases[0]) for c, phrases in model.phrases.items() if len(phrases) > 1][:5]
+    report("strike a phrase", name, of_each(lambda pair: model.remove_phrase(*pair), families))
     report("set a gate", name, of_each(lambda c: model.set_gate(c, 0.5), model.concepts[:5]))
 
 
@@ -48,7 +56,7 @@ def _gnn_explainer(model: gcb.Model, nodes: list[str]) -> Cost:
 
     from benchmarks.peers.black_box import fit_gcn
 
-    features = model.classified.embedded.features.float()
+    features = torch.from_numpy(model.classified.embedded.features).float()
     edges = to_undirected(torch.from_numpy(model.graph.edges.T))
     # Explaining costs the same however long the network was trained.
     network = fit_gcn(features, edges, torch.from_numpy(model.graph.labels), epochs=20).cpu()
@@ -71,20 +79,20 @@ def time_leakage(path: Path) -> None:
         first = first or now
         curves_done = curves_done if curves.black_box(SETTINGS[0]) else now
     report("leakage: first point", path.stem, Cost(first))
-    separately = of_call(lambda: _train_each_point(check))
-    report("leakage: all curves (peer: each point apart)", path.stem, Cost(curves_done), separately)
+    apart = _each_point_apart(check)
+    report(
+        "leakage: all curves (peer: each point apart, estimated)",
+        path.stem,
+        Cost(curves_done),
+        apart,
+    )
     report("leakage: with the black-box lines", path.stem, Cost(now))
 
 
-def _train_each_point(check: LeakageCheck) -> None:
-    encoder, counts = check.text_encoder, {*COUNTS, check.concepts}
-    for seed, setting, series, count in product(range(check.seeds), SETTINGS, range(3), counts):
-        trial = make_trial(check.graph, setting, seed, train_share=check.train_share)
-        prepared = prepare(replace(trial.graph), check.features, encoder, check.recipe, seed)
-        offered = prepared.mined
-        if series == 1:
-            offered = number_tokens(encoder, seed)
-        elif series == 2:
-            offered = unrelated_phrases(encoder, prepared.mined.vectors)[1]
-        trainer = prepared.trainer
-        trainer.fit(next(trainer.select(trainer.shortlist(offered, count), [count])))
+def _each_point_apart(check: LeakageCheck) -> Cost:
+    """One training for each K of the real concepts, times the series, settings and seeds."""
+    trial = make_trial(check.embedded.graph, SETTINGS[0], 0, train_share=check.train_share)
+    embedded, counts = replace(check.embedded, graph=trial.graph), {*COUNTS, check.concepts}
+    curve = of_call(lambda: [new_trainer(check.recipe, embedded, 0).train(k) for k in counts])
+    series = 1 + len(Leakage.empty(check.recipe.name, check.concepts).controls)
+    return Cost(curve.seconds * series * len(SETTINGS) * check.seeds)

@@ -3,18 +3,18 @@
 import argparse
 from pathlib import Path
 
-from gcb.paper.encoders.registry import encoder_kinds
 from gcb.paper.pretrain import pretrain
 from gcb.paper.pretrained import shipped_path
 from gcb.readers.reading import read_graph
 from gcb.text.encoder import TextEncoder
 
 SOURCES = ("wikispeedia", "goodreads")
+KINDS = ("gcn", "gat", "gt", "mlp")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kinds", nargs="*", default=encoder_kinds())
+    parser.add_argument("kinds", nargs="*", default=KINDS)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     arguments = parser.parse_args()
     graphs = [read_graph(arguments.data / name) for name in SOURCES]

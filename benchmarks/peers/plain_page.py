@@ -31,7 +31,7 @@ dots = go.Scatter(
 )
 left.plotly_chart(go.Figure([go.Scatter(x=x, y=y, mode="lines"), dots]), height=300)
 
-activations = (explanation.activations, explanation.text_only_activations)
+activations = (explanation.activations, explanation.trace.text_only)
 for column, values in zip(left.columns(2), activations, strict=True):
     weights = {name: a for name, a in zip(model.concepts, values.tolist(), strict=True) if a > 0}
     column.image(WordCloud().generate_from_frequencies(weights or {"none": 1}).to_array())
