@@ -1,3 +1,5 @@
+"""`python -m gcb`."""
+
 from gcb.cli import main
 
 raise SystemExit(main())

@@ -90,6 +90,7 @@ def _comparing(parser: ArgumentParser) -> None:
 
 
 def parser() -> ArgumentParser:
+    """Every command and its options. Building it imports nothing heavy."""
     top = _Parser(prog="gcb", description="Classify linked texts through readable concepts.")
     commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
@@ -189,6 +190,7 @@ def _require_text(arguments: Sequence[str]) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return the exit code. A user's mistake is one line on stderr."""
     options = parser().parse_args(arguments)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every script

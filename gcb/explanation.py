@@ -11,13 +11,17 @@ if TYPE_CHECKING:
 
 
 class Explanation(explanation.Explanation):
+    """One prediction with its reasons. It shows itself in a notebook, and `str` gives text."""
+
     def to_html(self, concept: str | None = None) -> str:
         """A self-contained page. `concept` sizes its ego-net and makes its words stand out."""
         from gcb.views.report import html_report
 
-        return html_report(self._view(concept))
+        # A text may hold half of a surrogate pair, which no file can.
+        return html_report(self._view(concept)).encode(errors="replace").decode()
 
     def ego_net(self, concept: str | None = None) -> "Figure":
+        """A Plotly figure of the node's neighbours, sized by what they supply of `concept`."""
         from plotly.graph_objects import Figure
 
         return Figure(self._view(concept).figure)

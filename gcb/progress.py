@@ -8,19 +8,23 @@ from typing import Protocol
 
 
 class Listener(Protocol):
-    def advance(self, stage: str, done: int, total: int) -> None: ...
+    """Whatever shows progress: a terminal, a page or a test."""
 
-    def note(self, message: str) -> None: ...
+    def advance(self, stage: str, done: int, total: int) -> None:
+        """`done` of the `total` steps of a stage are over."""
+
+    def note(self, message: str) -> None:
+        """Something that the user should be told."""
 
 
 class Silence:
     """A listener for stages that run inside a larger one."""
 
     def advance(self, stage: str, done: int, total: int) -> None:
-        pass
+        """Shows nothing."""
 
     def note(self, message: str) -> None:
-        pass
+        """Says nothing."""
 
 
 class Notes(Silence):
@@ -38,6 +42,7 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 @contextmanager
 def reporting_to(listener: Listener) -> Iterator[None]:
+    """Send progress and notes to `listener` within this context."""
     token = _listener.set(listener)
     try:
         yield

@@ -25,6 +25,7 @@ class Predictions:
 
     @cached_property
     def most_confident_first(self) -> Rows:
+        """(nodes,) positions, by falling confidence."""
         return largest_first(self.confidence)
 
 
@@ -50,14 +51,17 @@ class ClassifiedGraph:
 
     @property
     def embedded(self) -> EmbeddedGraph:
+        """The graph with its text vectors."""
         return self.presence.embedded
 
     @property
     def graph(self) -> Graph:
+        """The nodes, links, labels and split."""
         return self.embedded.graph
 
     @property
     def classes(self) -> tuple[str, ...]:
+        """Those that can be predicted."""
         return self.bottleneck.classes
 
     @property
@@ -67,16 +71,20 @@ class ClassifiedGraph:
 
     @property
     def gates(self) -> Floats:
+        """(concepts,) from 0 to 1."""
         return self.bottleneck.gates
 
     @property
     def predictor(self) -> Predictor:
+        """From gated activations to logits."""
         return self.bottleneck.predictor
 
     def concept_index(self, name: str) -> int:
+        """By exact name, or else ignoring letter case and spacing."""
         return self.bottleneck.concept_index(name)
 
     def class_index(self, name: str) -> int:
+        """Like `concept_index`."""
         return self.bottleneck.class_index(name)
 
     @cached_property

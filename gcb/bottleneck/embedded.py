@@ -37,6 +37,7 @@ class EmbeddedGraph:
 
     @cached_property
     def links(self) -> Links:
+        """The edges, ready for spreading."""
         return Links(self.graph.adjacency, self.graph.degrees)
 
     def has_texts_of(self, other: "EmbeddedGraph") -> bool:
@@ -64,6 +65,7 @@ class EmbeddedGraph:
 
     @cached_property
     def search(self) -> SearchIndex:
+        """Finds nodes by id, title or words."""
         return SearchIndex(self.graph)
 
     @cached_property

@@ -25,6 +25,7 @@ class Focus:
 
     @property
     def is_changed(self) -> bool:
+        """Whether what is stored about the node no longer holds."""
         return self.text is not None or bool(self.without)
 
     def title_and_text(self, row: int) -> tuple[str, str]:
@@ -46,6 +47,7 @@ class Focus:
 
     @cached_property
     def ego(self) -> EgoNet:
+        """The nodes within two hops, without those that are left out."""
         return ego_net(self.embedded.graph, self.row, without=self.without, links=self.links)
 
     @cached_property

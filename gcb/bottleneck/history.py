@@ -43,8 +43,11 @@ def validation_f1(model: ClassifiedGraph) -> float | None:
 
 
 def fixed_and_broken(before: ClassifiedGraph, after: ClassifiedGraph) -> tuple[Rows, Rows]:
-    """The validation rows that became right, and those that became wrong."""
-    rows = after.graph.scored_rows(Part.VALIDATION)
+    """The validation rows that became right, and those that became wrong.
+
+    Rows that no score may count are among them, or a model of kept concepts would have none.
+    """
+    rows = after.graph.labelled_rows(Part.VALIDATION)
     was, now = (
         each.predictions.classes[rows] == each.graph.labels[rows] for each in (before, after)
     )

@@ -49,14 +49,17 @@ def _measures(counts: NDArray[np.int64]) -> NDArray[np.float64]:
 
 
 def macro_f1(labels: ArrayLike, predictions: ArrayLike) -> float:
+    """Of (nodes,) classes, in percent, over the classes that occur or are predicted."""
     return float(_measures(confusion(labels, predictions))[0])
 
 
 def balanced_accuracy(labels: ArrayLike, predictions: ArrayLike) -> float:
+    """Of (nodes,) classes: the mean recall, in percent."""
     return float(_measures(confusion(labels, predictions))[1])
 
 
 def score(labels: ArrayLike, predictions: ArrayLike) -> Score:
+    """Of (nodes,) true and predicted classes; there must be at least one."""
     counts = confusion(labels, predictions)
     nodes, filled = int(counts.sum()), np.nonzero(counts)
     draws = np.random.default_rng(0).multinomial(nodes, counts[filled] / nodes, _RESAMPLES)

@@ -16,6 +16,7 @@ class Predictor:
 
     @property
     def is_linear(self) -> bool:
+        """Whether it has a single layer, so that contributions add up."""
         return len(self.layers) == 1
 
     def logits(self, activations: Floats) -> Floats:

@@ -83,6 +83,7 @@ class QuotedBottleneck(Bottleneck):
 
     @property
     def spreading(self) -> Spreading:
+        """From v to the activations."""
         return Spreading(self.alpha, self.recipe.power, self.recipe.floor)
 
     @cached_property
@@ -92,6 +93,7 @@ class QuotedBottleneck(Bottleneck):
 
     @cached_property
     def finder(self) -> Finder:
+        """Finds `phrases` in texts."""
         return Finder.of(Words.of(self.phrases.names, self.rules))
 
     def weighed(self, words: Words, features: Halves) -> Uses:

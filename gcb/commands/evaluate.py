@@ -1,3 +1,5 @@
+"""`gcb evaluate`."""
+
 import json
 from argparse import Namespace
 from dataclasses import asdict
@@ -7,6 +9,7 @@ from gcb.experiments.evaluation import evaluate
 
 
 def run(options: Namespace) -> None:
+    """Print each method's scores and notes."""
     graph = graph_from(options, options.graph)
     results = evaluate(
         graph,

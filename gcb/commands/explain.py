@@ -1,3 +1,5 @@
+"""`gcb explain`."""
+
 import json
 from argparse import Namespace
 
@@ -6,6 +8,7 @@ from gcb.model import load
 
 
 def run(options: Namespace) -> None:
+    """Print one node's explanation, and write it as a page if asked."""
     path = model_path(options.model)
     explanation = load(path).explain(
         options.node,

@@ -1,3 +1,5 @@
+"""`gcb leakage`."""
+
 import json
 from argparse import Namespace
 
@@ -14,6 +16,7 @@ from gcb.text.choice import text_encoder_for
 
 
 def run(options: Namespace) -> None:
+    """Print the leakage curves."""
     path = model_path(options.graph)
     if options.graph not in NAMED_GRAPHS and is_model_file(path):
         curves = load(path).leakage(options.recipe, options.seeds)

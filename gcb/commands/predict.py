@@ -1,3 +1,5 @@
+"""`gcb predict`."""
+
 from argparse import Namespace
 
 from gcb import progress
@@ -7,6 +9,7 @@ from gcb.views.spreadsheet import encoder_for
 
 
 def run(options: Namespace) -> None:
+    """Write a table of predictions."""
     encode = encoder_for(options.output)
     model = load(model_path(options.model))
     graph = None if options.graph is None else graph_from(options, options.graph)

@@ -1,3 +1,5 @@
+"""`gcb pretrain`."""
+
 from argparse import Namespace
 
 from gcb.commands.arguments import graph_from
@@ -8,6 +10,7 @@ from gcb.text.choice import text_encoder_for
 
 
 def run(options: Namespace) -> None:
+    """Pretrain a graph encoder and save it."""
     require_free(options.output, overwrite=options.overwrite)
     graphs = [graph_from(options, source) for source in options.graphs]
     pretrained = pretrain(

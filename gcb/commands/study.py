@@ -1,3 +1,5 @@
+"""`gcb study`."""
+
 from argparse import Namespace
 
 from gcb.commands.arguments import graph_from
@@ -7,6 +9,7 @@ from gcb.views.study_files import write_study
 
 
 def run(options: Namespace) -> None:
+    """Run or resume a study, and write its tables and report."""
     graphs = [graph_from(options, source) for source in options.graphs]
     chosen = {name: value for name in ("parts", "methods") if (value := getattr(options, name))}
     study = run_study(

@@ -1,3 +1,5 @@
+"""`gcb train`."""
+
 from argparse import Namespace
 from dataclasses import replace
 
@@ -10,6 +12,7 @@ from gcb.storage.file import require_free
 
 
 def run(options: Namespace) -> None:
+    """Train a model, save it and print its scores."""
     require_free(options.output, overwrite=options.overwrite)
     keep = load(model_path(options.keep_concepts)) if options.keep_concepts else None
     recipe = _recipe(options, keep)

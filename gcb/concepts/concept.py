@@ -1,5 +1,6 @@
 """A concept: a name, and the family of phrases that count as saying it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -10,6 +11,8 @@ from gcb.errors import ConceptError
 MAX_NAME_WORDS = 10
 MAX_PHRASE_WORDS = 8  # so that a quote is never longer
 _LONGEST = 200  # characters
+_WORD = re.compile(r"[^\s_‐-]+")  # "few-shot" is two, as it also finds "few shot"
+_NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -64,8 +67,8 @@ def nearest(name: str, names: Sequence[str]) -> str:
 
 def fits(typed: str, most_words: int) -> bool:
     """Whether it has a word, and no more than `most_words`."""
-    words = typed.split()
-    return len(words) <= most_words and len(typed) <= _LONGEST and any(map(str.isalnum, typed))
+    is_short = len(typed) <= _LONGEST and len(_WORD.findall(typed)) <= most_words
+    return is_short and any(map(str.isalnum, typed)) and not _NOT_TEXT.search(typed)
 
 
 def tidy_name(typed: str) -> str:

@@ -43,6 +43,7 @@ class Uses:
         return csr_array((self.weights, self.phrases, self.first), shape=(len(self), phrases))
 
     def take(self, texts: Indices) -> Self:
+        """Those of some texts, which are numbered anew in that order."""
         first, at = ragged_take(self.first, texts)
         return type(self)(first, self.phrases[at], self.spans[at], self.weights[at])
 
@@ -65,6 +66,7 @@ class Uses:
         return type(self)(first, *(merged(getattr(self, c), getattr(others, c)) for c in columns))
 
     def keep(self, kept: Mask) -> Self:
+        """Only those where (uses,) `kept` is true, among the same texts."""
         first = np.append(0, np.cumsum(kept))[self.first]
         return type(self)(first, self.phrases[kept], self.spans[kept], self.weights[kept])
 
@@ -104,7 +106,10 @@ class Finder:
                 found.append(np.stack([phrases, firsts, firsts + step])[:, phrases >= 0])
                 step += 1
                 keys = extended(keys, words.keys_at(firsts + step))
-        phrases, firsts, lasts = np.concatenate(found, axis=1)
+        uses = np.concatenate(found, axis=1)
+        if words.rules.trailing_denials:
+            uses = uses[:, ~_is_denied_at_its_end(words, uses[1], uses[2])]
+        phrases, firsts, lasts = uses
         return phrases, firsts, lasts
 
     @cached_property
@@ -116,3 +121,11 @@ class Finder:
     def _prefix_of(self, keys: Keys) -> Indices:
         at = np.searchsorted(self.prefixes, keys).clip(max=len(self.prefixes) - 1)
         return np.where(self.prefixes[at] == keys, at, -1)
+
+
+def _is_denied_at_its_end(words: Words, firsts: Indices, lasts: Indices) -> Mask:
+    """By a denial that follows it. One inside the phrase, as in "not received", is part of it."""
+    denials = np.flatnonzero(words.forms_among(words.rules.denials)[words.form_at])
+    has_none = np.searchsorted(denials, firsts) == np.searchsorted(denials, lasts)
+    is_denied: Mask = words.denied[lasts] & has_none
+    return is_denied

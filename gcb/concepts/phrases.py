@@ -26,6 +26,7 @@ class Phrases:
         return len(self.names)
 
     def take(self, positions: Iterable[int]) -> Self:
+        """Those at these positions, in that order."""
         kept = [int(position) for position in positions]
         return type(self)(tuple(self.names[position] for position in kept), self.vectors[kept])
 

@@ -20,6 +20,8 @@ _MOST_BYTES = 1_000_000
 
 
 class ConceptSource(Protocol):
+    """Anything that proposes names for concepts."""
+
     @property
     def description(self) -> str:
         """How results name this source, such as "a list of 40 phrases"."""
@@ -49,6 +51,7 @@ class Listed:
 
     @classmethod
     def from_bytes(cls, content: bytes, name: str) -> Self:
+        """From a file's content in UTF-8 or UTF-16. Errors call it `name`."""
         if len(content) > _MOST_BYTES:
             raise ConceptError(f"{name} is over 1 MB; a concept list has one short phrase a line.")
         try:
@@ -82,13 +85,16 @@ class Listed:
 
     @property
     def description(self) -> str:
+        """See `ConceptSource`."""
         return f"a list of {len(self.propose_all())} phrases"
 
     def propose_all(self) -> list[str]:
+        """The distinct phrases, with single spaces."""
         tidy = (" ".join(phrase.split()) for phrase in self.phrases)
         return list(dict.fromkeys(filter(None, tidy)))
 
     def propose(self, graph: Graph, seed: int) -> Sequence[str]:
+        """The same for every graph and seed."""
         return self.propose_all()
 
 

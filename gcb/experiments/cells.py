@@ -24,6 +24,8 @@ _REVISION = 1
 
 
 class Cells:
+    """A folder with one small file for each outcome."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         folder.mkdir(parents=True, exist_ok=True)
@@ -38,15 +40,18 @@ class Cells:
             return None
 
     def write(self, key: str, outcome: Outcome) -> None:
+        """Whole, or not at all."""
         with replacing(self._folder / f"{key}.json") as file:
             file.write(json.dumps(asdict(outcome)).encode())
 
 
 def key_of(*parts: object) -> str:
+    """A hash of the parts' `repr`."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
 def graph_key(graph: Graph, features: Halves, text_encoder: TextEncoder) -> str:
+    """Identifies a graph and its (nodes, width) text vectors, but not its name."""
     vectors = hashlib.sha256(features.data).hexdigest()
     return key_of(graph.fingerprint, graph.keywords, text_encoder, vectors)
 

@@ -43,6 +43,7 @@ class Result:
 
     @classmethod
     def of(cls, method: str, outcomes: Sequence[Outcome]) -> Self:
+        """From one outcome for each seed."""
         f1, bacc = tuple(one.f1 for one in outcomes), tuple(one.bacc for one in outcomes)
         f1_std, bacc_std = (stdev(scores) if len(scores) > 1 else 0.0 for scores in (f1, bacc))
         notes = tuple(dict.fromkeys(note for one in outcomes for note in one.notes))
@@ -105,6 +106,7 @@ def measure(
 
 
 def require_positive(**numbers: int | None) -> None:
+    """Refuse a count below 1. Each is named by what it counts."""
     for name, number in numbers.items():
         if number is not None and number < 1:
             raise ExperimentError(f"The number of {name} must be at least 1, not {number}.")

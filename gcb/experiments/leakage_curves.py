@@ -66,6 +66,7 @@ class Leakage:
 
     @cached_property
     def means(self) -> list[Mean]:
+        """One for each setting, series and K."""
         groups = defaultdict(list)
         for point in self.points:
             groups[point.setting, point.series, point.concepts].append(point.f1)
@@ -75,9 +76,11 @@ class Leakage:
         ]
 
     def curve(self, setting: str, series: Series) -> list[Mean]:
+        """By rising K."""
         return [mean for mean in self.means if (mean.setting, mean.series) == (setting, series)]
 
     def at(self, setting: str, series: Series, concepts: int = 0) -> Mean | None:
+        """None until it has been measured."""
         return next((m for m in self.curve(setting, series) if m.concepts == concepts), None)
 
     def strongest_control(self, setting: str, concepts: int) -> Mean | None:
@@ -86,6 +89,7 @@ class Leakage:
         return max(found, key=lambda mean: mean.f1) if len(found) == len(self.controls) else None
 
     def black_box(self, setting: str) -> Mean | None:
+        """The better of the two; None until one has been measured."""
         found = self.curve(setting, "gcn") + self.curve(setting, "mlp")
         return max(found, key=lambda mean: mean.f1, default=None)
 

@@ -79,6 +79,7 @@ class BaselineMethod:
         seed: int,
         counts: Sequence[int | None],
     ) -> Iterator[Predicted]:
+        """A single one, since a baseline has no concepts to count."""
         fitted = fit_baseline(self.network, trial.graph, features, seed, balanced=self.balanced)
         notes = () if self.balanced else ("Its loss is not class-balanced.",)
         yield fitted.predict(trial.scoring_graph, features), notes

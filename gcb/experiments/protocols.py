@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gcb.errors import GCBError, GraphError
 from gcb.graph.graph import UNLABELLED, Graph, Part, Rows, undirected
 from gcb.graph.splits import ready_to_train, stratified, twin_groups
+from gcb.wording import counted
 
 TestNodes = Literal["attached", "isolated"]
 
@@ -66,6 +67,7 @@ class Trial:
 
     @property
     def test_rows(self) -> Rows:
+        """The rows that are scored."""
         return self.graph.scored_rows(Part.TEST)
 
 
@@ -103,8 +105,19 @@ def make_trial(
     if test_nodes == "isolated":
         whole = replace(whole, edges=graph.edges[test_ends != 1])
     names = tuple(sorted(graph.classes[label] for label in majority))
-    notes = (_OWN_TEST_NODES,) if len(graph.labelled_rows(Part.TEST)) else ()
-    return Trial(replace(whole, edges=edges), whole, names, notes)
+    return Trial(replace(whole, edges=edges), whole, names, _own_split_notes(graph))
+
+
+def _own_split_notes(graph: Graph) -> tuple[str, ...]:
+    if not len(graph.labelled_rows(Part.TEST)):
+        return ()
+    offered = sum(len(graph.labelled_rows(part)) for part in (Part.TRAIN, Part.VALIDATION))
+    if not (copies := offered - len(_pool(graph))):
+        return (_OWN_TEST_NODES,)
+    return (
+        _OWN_TEST_NODES,
+        f"Training leaves out {counted(copies, 'node')} with a test text.",
+    )
 
 
 def perturbed(edges: Rows, nodes: Rows, ratio: float, seed: int) -> Rows:
@@ -167,7 +180,7 @@ def _pool(graph: Graph) -> Rows:
 
 def _require_enough_labels(graph: Graph) -> None:
     classes = len(np.unique(graph.labels[graph.labelled_rows(Part.TRAIN)]))
-    tested = len(graph.labelled_rows(Part.TEST))
+    tested = len(graph.scored_rows(Part.TEST))
     if classes < 2 or not tested:
         raise GraphError(
             f"{graph.name} has too few labels to evaluate: its split has {classes} classes to "

@@ -33,6 +33,7 @@ class CachedResult(Generic[Result]):
         return None
 
     def write(self, result: Result) -> None:
+        """Into the cache, or into memory if the cache cannot be written."""
         content = self.shape.dump_json(result)
         try:
             with replacing(self._path()) as file:

@@ -23,6 +23,8 @@ from gcb.text.encoder import TextEncoder
 
 @dataclass(frozen=True)
 class Entry:
+    """One cell of a study's tables, over all seeds."""
+
     part: str
     graph: str
     setting: Setting
@@ -33,6 +35,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Study:
+    """All that one run of `gcb study` asked for and found."""
+
     entries: tuple[Entry, ...]
     seeds: int
     test_nodes: TestNodes

@@ -60,10 +60,12 @@ class ConceptEvidence:
 
     @cached_property
     def sources(self) -> list[Source]:
+        """The nodes that supply it, the largest share first."""
         return self.explanation.sources(self.name)
 
     @cached_property
     def quotes(self) -> list[Quote]:
+        """The words behind it, the largest share first."""
         return self.explanation.quotes(self.name)
 
 
@@ -282,6 +284,7 @@ class Explanation:
         return matched(classified.embedded.text_encoder, *self.focus.title_and_text(row), name)
 
     def node_id(self, row: int) -> str:
+        """Of a row of the graph, or of the new node."""
         return NEW_NODE_ID if row == NEW_NODE else self.classified.graph.ids[row]
 
     def to_dict(self) -> dict[str, Any]:
@@ -355,9 +358,10 @@ class Explanation:
         others = [use for use in self.trace.uses(concept, _USES_COMPARED) if use.row != focus.row]
         if not others:
             return Reason(name)
-        best, *more = most_telling(name, others)
-        place: Place = "neighbour" if best.row in focus.first_hop else "two links away"
-        return Reason(name, self.quoted(best), "several" if more else place)
+        saying = most_telling(name, others)
+        linked = [use for use in saying if use.row in focus.first_hop]
+        place: Place = "several" if linked[1:] else "neighbour" if linked else "two links away"
+        return Reason(name, self.quoted((linked or saying)[0]), place)
 
     def _all_sources(self) -> dict[str, list[dict[str, object]]]:
         """`sources` of every active concept, from one matrix product."""

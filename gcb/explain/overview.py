@@ -126,6 +126,8 @@ def confusing_concepts(
 
 @dataclass(frozen=True)
 class CoveragePoint:
+    """The share of nodes with at least this confidence, and their accuracy; all from 0 to 1."""
+
     threshold: float  # keep the predictions that are at least this confident
     coverage: float
     accuracy: float
@@ -136,6 +138,7 @@ class CoveragePoint:
 def coverage_curve(
     classified: ClassifiedGraph, part: Part = Part.VALIDATION
 ) -> list[CoveragePoint]:
+    """Accuracy against the share of that part's nodes kept, the most confident first."""
     graph, predictions = classified.graph, classified.predictions
     rows = predictions.most_confident_first
     rows = rows[np.isin(rows, graph.scored_rows(part), kind="table")]
@@ -164,6 +167,7 @@ def trusted_point(curve: list[CoveragePoint]) -> CoveragePoint | None:
 
 
 def selection_frame(classified: ClassifiedGraph, rows: Rows) -> "pd.DataFrame":
+    """A table with a line for each of `rows`."""
     import pandas as pd
 
     graph, classes = classified.graph, np.array(classified.classes, object)

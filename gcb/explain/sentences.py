@@ -39,6 +39,7 @@ def in_context(passage: str, start: int, end: int, width: int = _CONTEXT) -> tup
 
 
 def split_sentences(text: str) -> list[str]:
+    """Pieces that join to give the text back."""
     ends = [end.end() for end in _END.finditer(text)]
     pieces = (text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
     return [piece for piece in pieces if piece]

@@ -11,6 +11,7 @@ _ENOUGH_TO_TELL = 20  # labelled nodes; fewer may all differ just because they a
 
 
 def require_graph(given: object) -> None:
+    """Refuse anything but a Graph, and say how to make one."""
     if not isinstance(given, Graph):
         raise GraphError(
             f"Expected a Graph, not a {type(given).__name__}; make one with gcb.read_graph, or "

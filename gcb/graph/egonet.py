@@ -21,6 +21,7 @@ class EgoNet:
 
 
 def neighbours(adjacency: csr_array, row: int) -> Rows:
+    """The rows that `row` links to."""
     found: Rows = adjacency.indices[adjacency.indptr[row] : adjacency.indptr[row + 1]]
     return found.astype(np.int64)
 

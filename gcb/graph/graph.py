@@ -139,18 +139,22 @@ class Graph:
 
     @cached_property
     def adjacency(self) -> csr_array:
+        """(nodes, nodes), symmetric, with 1 for each edge."""
         return adjacency_of(self.edges, len(self))
 
     @cached_property
     def degrees(self) -> Rows:
+        """(nodes,) the number of neighbours."""
         return np.bincount(self.edges.ravel(), minlength=len(self))
 
     @cached_property
     def documents(self) -> list[str]:
+        """Each node's title and text as the one string that is embedded."""
         return list(map(document, self.titles, self.texts))
 
     @cached_property
     def row_of(self) -> dict[str, int]:
+        """By id."""
         return {node: row for row, node in enumerate(self.ids)}
 
     @cached_property
@@ -176,9 +180,11 @@ class Graph:
             ) from None
 
     def label(self, row: int) -> str | None:
+        """The name of a row's class, if it has one."""
         return None if self.labels[row] == UNLABELLED else self.classes[self.labels[row]]
 
     def labelled_rows(self, part: Part) -> Rows:
+        """Those of a part of the split that have a label."""
         if self.split is None:
             return np.empty(0, np.int64)
         return np.flatnonzero((self.split == part) & (self.labels != UNLABELLED))

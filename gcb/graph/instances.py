@@ -22,6 +22,8 @@ class Instance:
 
 
 def sample_instance(graph: Graph, centre: int, random: np.random.Generator) -> Instance:
+    """A random sample of the nodes within two hops of `centre`, nearest first."""
+
     def some(rows: Rows, room: int) -> Rows:
         return rows if len(rows) <= room else random.choice(rows, room, replace=False)
 

@@ -9,4 +9,5 @@ MAX_TEXT_LENGTH = 1_000_000  # characters in one node's text: a long book
 
 
 def too_many(name: str, limit: int, things: str) -> str:
+    """The message for an input past one of these limits."""
     return f"{name} has more than {limit:,} {things}, the most that GCB reads. Use a part of it."

@@ -81,7 +81,7 @@ def hold_out(graph: Graph, seed: int, shares: tuple[float, float, float] = DEFAU
     labelled = np.flatnonzero(graph.labels != UNLABELLED)
     split = np.zeros(len(graph), np.int8)
     split[labelled] = stratified(graph, labelled, shares, seed)
-    return replace(graph, split=split)
+    return replace(graph, split=split, unscored=None)
 
 
 def parts_in(earlier: Graph, graph: Graph) -> NDArray[np.int8]:
@@ -159,6 +159,7 @@ def split_for_training(
 
 
 def visible_rows(graph: Graph) -> Rows:
+    """All but the test nodes."""
     return (
         np.arange(len(graph)) if graph.split is None else np.flatnonzero(graph.split != Part.TEST)
     )

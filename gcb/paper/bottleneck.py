@@ -77,6 +77,7 @@ class CosinePresence(Presence):
 
     @property
     def embedded(self) -> EmbeddedGraph:  # type: ignore[override]
+        """The graph whose nodes these are."""
         return self.placed.embedded
 
     def activations(self, rows: Rows) -> Floats:

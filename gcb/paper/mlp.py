@@ -27,10 +27,12 @@ class Scale:
 
     @classmethod
     def of(cls, activations: Tensor) -> Self:
+        """Fitted to (nodes, concepts) activations."""
         mean = activations.mean(dim=0)
         return cls(mean, (activations - mean).square().mean().sqrt().clamp(min=1e-6))
 
     def standard(self, activations: Tensor) -> Tensor:
+        """(nodes, concepts), centred and scaled."""
         return (activations - self.mean) / self.deviation
 
     def folded_into(self, mlp: Layers) -> Predictor:
@@ -53,6 +55,7 @@ def new_mlp(inputs: int, classes: int, seed: int) -> Layers:
 
 
 def optimiser_of(mlp: Layers) -> torch.optim.Optimizer:
+    """Adam, with weight decay."""
     tensors = [tensor for layer in mlp for tensor in layer]
     return torch.optim.Adam(tensors, LEARNING_RATE, weight_decay=WEIGHT_DECAY)
 

@@ -25,12 +25,15 @@ from gcb.text.encoder import TextEncoder
 
 @dataclass(frozen=True)
 class ReadyEncoders:
+    """The graph encoder, the one for a text alone, and where their weights came from."""
+
     encoder: GraphEncoder
     text_only: GraphEncoder | None
     notes: tuple[str, ...]
 
 
 def shipped_path(kind: str) -> Path:
+    """Where that kind's weights lie, if any are shipped."""
     return ASSETS / "encoders" / f"{kind}.safetensors"
 
 

@@ -27,6 +27,7 @@ class Positions:
         return len(self.vectors)
 
     def take(self, rows: Rows | list[int]) -> Self:
+        """Of some of the nodes."""
         floors, mix = (None if part is None else part[rows] for part in (self.floors, self.mix))
         return type(self)(self.vectors[rows], floors, mix)
 
@@ -71,6 +72,7 @@ class ConceptSpace:
         return self.place(self.encoder(inputs, links.adjacency, links.degrees))
 
     def place(self, encoding: Encoding) -> Positions:
+        """An encoder's output, with each node's floor."""
         vectors, mix = encoding.vectors.numpy(), encoding.mix
         return Positions(vectors, self.floors(vectors), None if mix is None else mix.numpy())
 
@@ -84,10 +86,12 @@ class PlacedGraph:
 
     @cached_property
     def inputs(self) -> Tensor:
+        """(nodes, width): what the encoder reads."""
         return self.space.inputs(self.embedded.features)
 
     @cached_property
     def positions(self) -> Positions:
+        """Of every node, among its neighbours."""
         return self.space.locate(self.inputs, self.embedded.links)
 
     @cached_property

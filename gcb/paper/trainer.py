@@ -49,6 +49,7 @@ class CosineFitter(Fitter):
 
     @property
     def space(self) -> ConceptSpace:
+        """In which every concept is matched."""
         assert self.model is not None
         return self.model.space
 
@@ -135,6 +136,7 @@ class ResemblanceFitter(CosineFitter):
 
     @cached_property
     def targets(self) -> Floats:
+        """(examples, classes): the teacher's soft labels."""
         return teacher_targets(self.positions.vectors, self.examples)
 
     def rank(self, concepts: Sequence[Concept], count: int, kept: int = 0) -> list[Concept]:
@@ -157,6 +159,7 @@ class PaperTrainer(CosineFitter, Trainer):
 
     @cached_property
     def mined(self) -> Phrases:
+        """The noun phrases of the texts that training may see."""
         with progress.stage("Mining phrases"):
             names = mine_phrases(self.view.documents)
         if not names:

@@ -55,6 +55,7 @@ class _Entry:
 
 
 def demo_tables() -> Tables:
+    """The demo's nodes and links, made from the installed SciPy's documentation."""
     entries, rows = _public_api()
     sentences = [_sentences(entry) for entry in entries]
     copies = Counter(

@@ -2,12 +2,11 @@
 
 import json
 import re
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo, is_zipfile
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo, is_zipfile
 
 import numpy as np
 from numpy.lib.format import write_array
@@ -19,15 +18,11 @@ from gcb.errors import ModelError
 from gcb.graph.limits import MAX_UNPACKED_BYTES
 from gcb.storage.earlier import upgraded
 from gcb.storage.manifest import CONTENTS, FORMAT, MANIFEST
-from gcb.storage.members import Members
+from gcb.storage.members import DAMAGE, Members
 from gcb.storage.parts import put_together, taken_apart
 
 # Formats 1 and 2 put a fingerprint before the name.
 _RESULT = re.compile(r"results/(?:[0-9a-f]+\.)?(black-boxes|leakage-default|leakage-paper)\.json")
-_DAMAGE = (
-    *(BadZipFile, zlib.error, EOFError, NotImplementedError, MemoryError, OSError),
-    *(KeyError, IndexError, ValueError, TypeError, RuntimeError),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +108,7 @@ def load(path: Path) -> Saved:
             return _saved(members, described, version)
     except PermissionError as error:
         raise ModelError(f"{error.filename} cannot be opened: {error.strerror}.") from error
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise ModelError(
             f"{path.name} is damaged or is not a GCB model; copy it again, or train it anew."
         ) from error

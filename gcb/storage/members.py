@@ -2,19 +2,28 @@
 
 import json
 import re
+import zlib
 from collections.abc import Iterator, Mapping
 from typing import Any
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from gcb.graph.limits import MAX_TEXT_LENGTH
+
+# What reading a damaged or foreign file may raise.
+DAMAGE = (
+    *(BadZipFile, zlib.error, EOFError, NotImplementedError, MemoryError, OSError),
+    *(KeyError, IndexError, ValueError, TypeError, RuntimeError),
+)
 _PLAIN = 16 * 2**20  # a member up to this size is simply read
 _LARGEST_DESCRIPTION = 64 * 2**20
 _ARRAY_RATIO, _TEXT_RATIO = 4, 12  # arrays are stored as they are; prose shrinks less than this
 _CHUNK = 2**20
 _ESCAPE = re.compile(rb"\\.", re.DOTALL)
+_LONGEST_STRING = 12 * MAX_TEXT_LENGTH  # bytes; JSON spells an emoji with 12
 _BETWEEN_STRINGS = 16  # bytes; ", " and brackets take 4 at most
 
 
@@ -54,18 +63,23 @@ class Members(Mapping[str, NDArray[Any]]):
             _LARGEST_DESCRIPTION, _PLAIN + _TEXT_RATIO * member.compress_size
         ):
             raise ValueError(f"{name} is padded")
-        return self.archive.read(name)
+        return self._whole(name)
 
     def strings(self, name: str, nodes: int) -> Any:
         """A JSON member with a string, or a list of strings, for each node."""
         member = self.archive.getinfo(name)
         if member.file_size > _PLAIN + _TEXT_RATIO * member.compress_size:
             self._require_unpadded(name, nodes)
-        return json.loads(self.archive.read(name))
+        return json.loads(self._whole(name))
+
+    def _whole(self, name: str) -> bytes:
+        """Without a size, `read` would unpack all that there is, whatever size the zip states."""
+        with self.archive.open(name) as member:
+            return member.read(self.archive.getinfo(name).file_size)
 
     def _require_unpadded(self, name: str, nodes: int) -> None:
         """Repeated texts shrink as padding does, but padding lies outside the strings."""
-        outside, quotes, left = 0, 0, b""
+        outside, quotes, unbroken, left = 0, 0, 0, b""
         with self.archive.open(name) as member:
             while chunk := member.read(_CHUNK):
                 plain = _ESCAPE.sub(b"x", left + chunk)
@@ -73,5 +87,7 @@ class Members(Mapping[str, NDArray[Any]]):
                 pieces = plain.split(b'"')
                 outside += sum(map(len, pieces[quotes % 2 :: 2]))
                 quotes += len(pieces) - 1
-                if outside > _BETWEEN_STRINGS * (quotes + nodes) or quotes > 2000 * nodes:
+                unbroken = 0 if pieces[1:] else unbroken + len(plain)
+                is_spaced = outside > _BETWEEN_STRINGS * (quotes + nodes)
+                if is_spaced or quotes > 2000 * nodes or unbroken > _LONGEST_STRING:
                     raise ValueError(f"{name} is padded")

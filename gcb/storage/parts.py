@@ -101,7 +101,8 @@ def _embedded(
     manifest: Manifest, arrays: Arrays, strings: Callable[[str, int], Any]
 ) -> EmbeddedGraph:
     features = arrays["features"].astype(np.float16, copy=False)
-    nodes, _ = features.shape
+    nodes, width = features.shape
+    _require(width)  # or any number of nodes would take no room
     ids, titles, texts = (
         _COLUMN.validate_python(strings(f"nodes/{name}.json", nodes))
         for name in ("ids", "titles", "texts")

@@ -16,6 +16,7 @@ _EXCERPT = 200  # characters
 _SURELY_ENGLISH = 0.6
 _SURELY_FOREIGN = 0.8  # names, part numbers and jargon draw weak guesses at any language
 _SUBSTANTIAL = 0.1
+_FEW_WORDS, _EVERYDAY = 12, 3.0  # Zipf frequency: once in a million words
 
 Document = TypeVar("Document")
 
@@ -69,7 +70,16 @@ def language_of(text: str) -> str | None:
         return None
     # Close relatives split the vote, so what counts is how sure it is that this is not English.
     foreign = sum(guess["score"] for guess in guesses if guess["lang"] != ENGLISH)
-    return best if foreign >= _SURELY_FOREIGN else None
+    return best if foreign >= _SURELY_FOREIGN and not _is_english_wording(excerpt) else None
+
+
+def _is_english_wording(excerpt: str) -> bool:
+    """A few keywords have no grammar to go by, and the detector often takes them for foreign."""
+    if not excerpt.isascii() or len(words := excerpt.split()) > _FEW_WORDS:
+        return False
+    from wordfreq import zipf_frequency
+
+    return all(zipf_frequency(word, ENGLISH) >= _EVERYDAY for word in words)
 
 
 def even_sample(documents: Sequence[Document], size: int) -> list[Document]:

@@ -75,9 +75,11 @@ class OnnxRuntime:
         self._pool = ThreadPoolExecutor(cores)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """(texts, width). Each text runs alone, so no other can change its vector."""
         return self._embed_groups(self._tokenize(texts), [[row] for row in range(len(texts))])
 
     def embed_batched(self, phrases: Sequence[str]) -> NDArray[np.float32]:
+        """(phrases, width), in batches of equal length, which is faster."""
         tokens = self._tokenize(phrases)
         lengths = [len(ids) for ids in tokens]
         by_length = sorted(range(len(tokens)), key=lengths.__getitem__)
@@ -148,6 +150,7 @@ class TorchRuntime:
         self.width = len(self._model.encode("width"))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """(texts, width)."""
         owners, chunks = zip(*self._chunks(texts), strict=True)
         vectors = self._model.encode(
             list(chunks),
@@ -160,6 +163,7 @@ class TorchRuntime:
         return totals
 
     def embed_batched(self, phrases: Sequence[str]) -> NDArray[np.float32]:
+        """The same as `embed`."""
         return self.embed(phrases)
 
     @cached_property

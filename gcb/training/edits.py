@@ -55,6 +55,7 @@ class Editor:
         return self.model.with_bottleneck(self.fitter.unfitted(concepts, self.model))
 
     def add_concept(self, typed: str) -> ClassifiedGraph:
+        """As the last one, with the phrases that say its name."""
         new = self.concept_named(_free_name(self.model, typed))
         return self._refit([*self._concepts, replace(new, edited=True)])
 
@@ -82,10 +83,12 @@ class Editor:
         )
 
     def remove_phrase(self, concept: str, phrase: str) -> ClassifiedGraph:
+        """In any of its spellings."""
         at = self.model.concept_index(concept)
         return self._refit(self._replaced({at: self._without(self._concepts[at], [phrase])}))
 
     def move_phrase(self, concept: str, phrase: str, target: str) -> ClassifiedGraph:
+        """It counts fully in `target`."""
         source, goal = map(self.model.concept_index, (concept, target))
         if source == goal:
             raise ConceptError(f"{phrase!r} is in {self.model.concepts[goal]!r} already.")

@@ -39,10 +39,12 @@ class Examples:
 
     @property
     def train(self) -> slice:
+        """Where the training nodes are among `rows`."""
         return slice(len(self.train_labels))
 
     @property
     def validation(self) -> slice:
+        """Where the validation nodes are among `rows`."""
         return slice(self.train.stop, self.train.stop + len(self.validation_labels))
 
     @property

@@ -5,17 +5,13 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from threadpoolctl import ThreadpoolController
 
-from gcb.arrays import Floats, log_softmax
+from gcb.arrays import Floats
 from gcb.bottleneck.predictor import Predictor
 
 _MEMORY = 6
 _TOLERANCE = 2e-6
 # SciPy and NumPy each bring a pool of threads, and the two fight over the cores.
 _POOLS = ThreadpoolController()
-
-
-def soft_cross_entropy(logits: Floats, targets: Floats) -> float:
-    return -float((targets * log_softmax(logits)).sum())
 
 
 def fit_linear(

@@ -30,6 +30,7 @@ class Fitter(ABC):
 
     @cached_property
     def view(self) -> Graph:
+        """All that training may see of the graph."""
         return training_view(self.embedded.graph)
 
     @cached_property
@@ -44,6 +45,7 @@ class Fitter(ABC):
 
     @cached_property
     def examples(self) -> Examples:
+        """The view's nodes that are learned from."""
         return Examples.of(self.view, self.seed)
 
     @property

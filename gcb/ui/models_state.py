@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from gcb.storage.summary import ModelSummary, summarise
 from gcb.ui import saved_models, visitors
-from gcb.ui.model_summary import ModelSummary, summarise
 from gcb.ui.open_model import OpenModel, switch_model
 
 

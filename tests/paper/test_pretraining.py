@@ -200,3 +200,11 @@ def test_the_paper_recipe_classifies_and_names_its_substitutions(source, named, 
     assert (len(fitted.concepts), len(fitted.predictor.layers)) == (9, 2)
     assert any(named in note and "the paper asks an LLM" in note for note in fitted.notes)
     assert any("annotated with mined phrases" in note for note in fitted.notes)
+
+
+def test_the_paper_recipe_gives_the_concepts_and_scores_of_release_0_2(paper_model):
+    assert set(paper_model.concepts) == {
+        "tennis rackets", "vegetable soup", "roast chicken", "dark matter", "neutron stars",
+        "runners", "galaxies", "basketball players", "solar flares",
+    }  # fmt: skip
+    assert [score.f1 for score in paper_model.scores.values()] == [100, 100]

@@ -51,3 +51,8 @@ def test_strays_are_kept_out_of_the_english_texts(graph):
 
 def test_short_technical_titles_are_english():
     assert not needs_multilingual([text.split("\n")[0][:70] for text in read_graph("demo").texts])
+
+
+def test_english_keywords_are_not_taken_for_another_language():
+    assert not needs_multilingual(["black holes tomato sauce"])
+    assert needs_multilingual(["una receta de pollo"])

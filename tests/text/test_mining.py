@@ -136,7 +136,7 @@ def test_any_text_gives_distinct_tidy_phrases(documents, limit):
 def test_the_demo_reads_like_an_index_of_its_field():
     phrases = mine_phrases(read_graph("demo").documents)
     assert {"sparse arrays", "null hypothesis"} <= set(phrases[:100])
-    assert not {"default value", "following example"} & {phrase.lower() for phrase in phrases}
+    assert not {"following example", "previous result"} & {phrase.lower() for phrase in phrases}
 
 
 def test_a_phrase_knows_its_documents_among_blanks_copies_and_other_languages():

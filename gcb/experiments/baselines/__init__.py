@@ -26,6 +26,7 @@ BASELINES = {
 
 
 def network_named(name: str) -> "type[Network[Any]]":
+    """The class of one of `BASELINES`, imported only now."""
     if name not in BASELINES:
         raise ExperimentError(f"There is no baseline {name!r}; choose from {', '.join(BASELINES)}.")
     _, module, network = BASELINES[name]

@@ -31,6 +31,7 @@ class EgoNets:
 
     @property
     def link_owners(self) -> Tensor:
+        """(links,) the ego-net of each."""
         return self.owners[self.links[0]]
 
     def total(self, values: Tensor, owners: Tensor | None = None) -> Tensor:
@@ -80,6 +81,7 @@ class Convolutions(nn.Module):
         self.layers = nn.ModuleList(GCNConv(HIDDEN, HIDDEN) for _ in range(layers))
 
     def forward(self, values: Tensor, links: Tensor, weights: Tensor | None = None) -> Tensor:
+        """From (nodes, width) values and (2, links) links, which count in both directions."""
         edges = torch.cat([links, links.flip(0)], dim=1)
         for layer in self.layers:
             values = values + layer(values, edges, None if weights is None else weights.repeat(2))

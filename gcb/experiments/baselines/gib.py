@@ -65,6 +65,7 @@ class GIB(SubgraphSelector):
         return self._assign(nets)[1][:, 0]
 
     def information(self, whole: Tensor, part: Tensor) -> Tensor:
+        """A lower bound, in nats, on what (ego-nets, width) parts tell about their wholes."""
         pairs = (
             torch.cat([graphs, part], 1) for graphs in (whole, whole[torch.randperm(len(part))])
         )

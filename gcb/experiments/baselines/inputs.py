@@ -22,6 +22,7 @@ class Scaling:
 
     @classmethod
     def of(cls, features: Tensor) -> Self:
+        """Fitted to (nodes, width) vectors."""
         centre = features.float().mean(dim=0)
         length = (features - centre).square().sum(dim=1).mean().sqrt()
         return cls(centre, _SPREAD / max(float(length), 1e-3))
@@ -38,9 +39,11 @@ class Inputs:
     random: np.random.Generator
 
     def tensor(self, values: NDArray[np.generic]) -> Tensor:
+        """On the network's device."""
         return torch.from_numpy(values).to(self.device)
 
     def vectors(self, rows: Rows) -> Tensor:
+        """(rows, width), centred and scaled, on the network's device."""
         chosen = self.features.index_select(0, torch.from_numpy(rows)).to(self.device).float()
         return chosen.sub_(self.scaling.centre.to(self.device)).mul_(self.scaling.factor)
 

@@ -31,10 +31,12 @@ class Hop:
 
     @property
     def edges(self) -> Tensor:
+        """(2, edges), without the self-loops."""
         return self.looped_edges[:, : -self.targets]
 
 
 def hop_into(inputs: Inputs, rows: Rows, most: int | None) -> Hop:
+    """The edges that lead to `rows`, from at most `most` neighbours of each."""
     owners, found = inputs.neighbours(rows, most)
     sources = np.concatenate([rows, np.setdiff1d(found, rows)])
     order, loops = np.argsort(sources), np.arange(len(rows))
@@ -48,12 +50,15 @@ def hop_into(inputs: Inputs, rows: Rows, most: int | None) -> Hop:
 
 
 class TwoLayers(Network[tuple[Tensor, Hop, Hop]]):
+    """A network of two message-passing layers."""
+
     def __init__(self, width: int, classes: int) -> None:
         super().__init__(width, classes)
         self.first = self.layer(width, HIDDEN, last=False)
         self.second = self.layer(HIDDEN, classes, last=True)
 
     def layer(self, width: int, outputs: int, *, last: bool) -> nn.Module:
+        """One layer, from `width` values a node to `outputs`."""
         raise NotImplementedError
 
     def convolve(self, layer: nn.Module, values: Tensor, hop: Hop) -> Tensor:

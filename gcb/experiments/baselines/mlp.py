@@ -8,6 +8,8 @@ from gcb.graph.graph import Rows
 
 
 class MLP(Network[Tensor]):
+    """Two layers on a node's own text."""
+
     weight_decay = 5e-3
 
     def __init__(self, width: int, classes: int) -> None:

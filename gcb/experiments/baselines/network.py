@@ -17,10 +17,13 @@ Batch = TypeVar("Batch")
 
 @dataclass(frozen=True, eq=False)
 class Targets:
+    """The (nodes,) labels of a batch, and the weight of each in the loss."""
+
     labels: Tensor  # (nodes,)
     weights: Tensor  # (nodes,), summing to 1; they carry the balancing of classes
 
     def cross_entropy(self, logits: Tensor) -> Tensor:
+        """Of (nodes, classes) logits, weighted."""
         return nn.functional.cross_entropy(logits, self.labels, reduction="none") @ self.weights
 
 
@@ -43,6 +46,7 @@ class Network(nn.Module, Generic[Batch]):
         raise NotImplementedError
 
     def loss(self, batch: Batch, targets: Targets) -> Tensor:
+        """The scalar that training minimises. Override it to add terms."""
         return targets.cross_entropy(self(batch))
 
     def start(self, inputs: Inputs, train: Rows) -> None:
@@ -55,6 +59,7 @@ class Network(nn.Module, Generic[Batch]):
         return torch.cat([self(self.batch(inputs, block)).argmax(dim=1) for block in blocks])
 
     def drop(self, values: Tensor) -> Tensor:
+        """Dropout, while training."""
         if not self.training or not self.dropout:
             return values
         # On a CPU this is about twice as fast as torch's own dropout.

@@ -27,6 +27,7 @@ class Summary(NamedTuple):
     present: Tensor  # (ego-nets, links)
 
     def take(self, chosen: Tensor) -> "Summary":
+        """Of the ego-nets at these positions."""
         return Summary(*(part.index_select(0, chosen) for part in self))
 
 

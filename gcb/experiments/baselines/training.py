@@ -27,12 +27,15 @@ _PATIENCE = 8  # checks without a better validation loss
 
 @dataclass(frozen=True, eq=False)
 class FittedBaseline:
+    """A trained network, with the scaling of its inputs."""
+
     network: Network[Any]
     scaling: Scaling
     device: torch.device
     seed: int
 
     def inputs(self, graph: Graph, features: Halves) -> Inputs:
+        """What the network reads of a graph with (nodes, width) features."""
         return Inputs(
             graph,
             torch.from_numpy(features),

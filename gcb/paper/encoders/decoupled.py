@@ -51,6 +51,7 @@ class DecoupledGCN(GraphEncoder):
         self.register_buffer("own_weight", torch.tensor(0.5))
 
     def with_own_weight(self, own_weight: float) -> Self:
+        """A copy with another α, from 0 to 1."""
         encoder = copy.deepcopy(self)
         encoder.own_weight.fill_(own_weight)
         return encoder
@@ -66,6 +67,7 @@ class DecoupledGCN(GraphEncoder):
         return own
 
     def blend(self, own: Tensor, spread: Tensor) -> Encoding:
+        """z, from (nodes, width) h and P²h."""
         own_scale = self.own_weight * _inverse_norm(own)
         spread_scale = (1 - self.own_weight) * _inverse_norm(spread)
         vectors = (own * own_scale).addcmul_(spread, spread_scale)

@@ -56,6 +56,8 @@ def space_of(text_encoder: TextEncoder) -> str:
 
 @dataclass(frozen=True, eq=False)
 class PretrainedEncoder:
+    """A frozen graph encoder, and a record of what it was trained on."""
+
     encoder: GraphEncoder
     space: str  # see `space_of`
     graphs: tuple[str, ...]
@@ -75,6 +77,7 @@ class PretrainedEncoder:
         return np.asarray(np.isin(marks, self.seen).any(axis=1))
 
     def save(self, path: str | Path) -> None:
+        """As safetensors; whole, or not at all."""
         record = {
             "kind": self.encoder.kind,
             "space": self.space,
@@ -90,6 +93,7 @@ class PretrainedEncoder:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
+        """From a file that `save` wrote."""
         try:
             with safe_open(path, "pt") as file:
                 record = json.loads(file.metadata()[_FORMAT])

@@ -12,6 +12,8 @@ from gcb.graph.graph import Rows
 
 
 class Encoding(NamedTuple):
+    """What a graph encoder gives for each node."""
+
     vectors: Tensor  # (nodes, width), of unit length or zero
     # (nodes, 2) where vectors[i] = mix[i, 0] · h[i] + mix[i, 1] · (P²h)[i]; else None
     mix: Tensor | None = None
@@ -41,6 +43,7 @@ def gcn_normalised(adjacency: csr_array, degrees: Rows) -> csr_array:
 
 
 def sparse_tensor(matrix: csr_array) -> Tensor:
+    """The same matrix, for torch."""
     parts = map(torch.from_numpy, (matrix.indptr, matrix.indices, matrix.data))
     starts, columns, values = parts
     with warnings.catch_warnings(action="ignore"):  # torch calls its CSR layout beta

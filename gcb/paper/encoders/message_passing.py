@@ -19,6 +19,8 @@ _EDGES_PER_BLOCK = 131_072
 
 
 class GCN(NarrowEncoder):
+    """Two layers of Kipf and Welling's graph convolution."""
+
     kind = "gcn"
     title = "GCN"
 
@@ -47,6 +49,8 @@ class _Attention(NarrowEncoder):
 
 
 class GAT(_Attention):
+    """Two graph attention layers."""
+
     kind = "gat"
     title = "GAT"
 
@@ -57,6 +61,8 @@ class GAT(_Attention):
 
 
 class GraphTransformer(_Attention):
+    """Two transformer layers, over each node's neighbours and itself."""
+
     kind = "gt"
     title = "graph transformer"
 

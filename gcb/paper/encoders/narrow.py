@@ -47,6 +47,8 @@ class NarrowEncoder(GraphEncoder):
 
 
 class MLP(NarrowEncoder):
+    """Two layers on a node's own text. It ignores the edges."""
+
     kind = "mlp"
     title = "MLP"
 

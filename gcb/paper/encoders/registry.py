@@ -25,10 +25,12 @@ def register_encoder(encoder: type[GraphEncoder]) -> type[GraphEncoder]:
 
 
 def encoder_kinds() -> list[str]:
+    """The built-in ones, then those registered."""
     return list(_BUILT_IN | _added)
 
 
 def encoder_class(kind: str) -> type[GraphEncoder]:
+    """Of one of `encoder_kinds`."""
     if kind in _added:
         return _added[kind]
     if kind not in _BUILT_IN:
@@ -51,10 +53,12 @@ def new_encoder(kind: str, width: int, seed: int = 0) -> GraphEncoder:
 
 
 def frozen(encoder: GraphEncoder) -> GraphEncoder:
+    """The same encoder on the CPU, taking no more training."""
     return encoder.cpu().eval().requires_grad_(False)
 
 
 def restore_encoder(kind: str, width: int, weights: dict[str, Tensor]) -> GraphEncoder:
+    """A frozen encoder with stored weights, for text vectors of that width."""
     encoder = new_encoder(kind, width)
     try:
         encoder.load_state_dict(weights)

@@ -32,6 +32,8 @@ _Occurrence = tuple[int, int, Standing]
 
 
 class Mined(NamedTuple):
+    """A noun phrase, and the evidence that it names a topic."""
+
     name: str
     rows: list[int]  # the documents that use it
     support: int  # those of them that are no copies
@@ -41,6 +43,7 @@ class Mined(NamedTuple):
     complete: float  # the share of its uses that are not inside a longer phrase
 
     def worth(self, most_topical: float) -> float:
+        """By which phrases are ranked. Topicality counts up to `most_topical`."""
         return float((min(self.topicality, most_topical) - 1) * (self.support - 0.9) ** 0.75)
 
 

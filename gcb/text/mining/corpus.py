@@ -39,9 +39,11 @@ class Corpus:
         self._pair_at = self.word_at * len(self.words) + np.roll(self.word_at, -1)
 
     def form(self, token: int) -> str:
+        """The token at that position, as written."""
         return self.forms[int(self.form_at[token])]
 
     def words_in(self, span: tuple[int, int]) -> tuple[int, ...]:
+        """The numbers of a span's words."""
         return tuple(self.word_at[span[0] : span[1]].tolist())
 
     def spread(self, per_word: Iterable[object]) -> Mask:
@@ -49,6 +51,7 @@ class Corpus:
         return np.fromiter(per_word, bool, len(self.words))[self.word_at]
 
     def among(self, words: Collection[str]) -> Mask:
+        """Per token: whether it is one of `words`."""
         return self.spread(map(words.__contains__, self.words))
 
     def tally(self, tokens: Mask) -> Indices:
@@ -90,6 +93,7 @@ class Corpus:
 
     @cached_property
     def capital(self) -> Mask:
+        """Per token: whether it starts with a capital."""
         return np.array([form[0].isupper() for form in self.forms])[self.form_at]
 
     @cached_property
@@ -99,6 +103,7 @@ class Corpus:
 
     @cached_property
     def sentence_end(self) -> Mask:
+        """Per token: whether it ends a sentence."""
         return self.spread(word in _SENTENCE_ENDS or word.isspace() for word in self.words)
 
     @cached_property
@@ -133,6 +138,7 @@ def after(tokens: Mask) -> Mask:
 
 
 def before(tokens: Mask) -> Mask:
+    """Per token: whether the next one is among `tokens`."""
     return np.roll(tokens, -1)
 
 

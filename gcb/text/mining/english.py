@@ -35,6 +35,8 @@ _KEYNESS = 2  # a lone noun must be this many times more common here than in eve
 
 
 class English(Grammar):
+    """Noun phrases by a lexicon and the words around them."""
+
     def __init__(self, corpus: Corpus, language: str) -> None:
         super().__init__(corpus, language)
         self.classes = classes = word_classes("en")

@@ -13,6 +13,8 @@ _INFLECTED = re.compile(r"(.{3,})e[mnrs]?")
 
 
 class German(Grammar):
+    """Noun phrases by their capitals and endings."""
+
     def __init__(self, corpus: Corpus, language: str) -> None:
         super().__init__(corpus, language)
         self.classes = word_classes(language)

@@ -61,6 +61,7 @@ class Grammar:
         return False
 
     def content(self, excluded: frozenset[str]) -> Mask:
+        """Per token: a word of several letters that is not `excluded`."""
         corpus = self.corpus
         return corpus.spread(
             written and len(word) > 1 and word not in excluded
@@ -77,9 +78,11 @@ class Grammar:
         return [span for wording, span in zip(wordings, spans, strict=True) if wording == usual]
 
     def preference(self, span: Span) -> int:
+        """How many votes this use has for its wording."""
         return 1
 
     def spelling(self, token: int) -> str:
+        """How the word at that position is usually written."""
         corpus = self.corpus
         return corpus.spellings[corpus.word_at[token]] or self.likely_spelling(corpus.form(token))
 

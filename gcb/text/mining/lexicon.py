@@ -19,6 +19,8 @@ _JARGON = re.compile(
 
 
 class Kind(IntEnum):
+    """A part of speech, as far as noun phrases need it."""
+
     OTHER = 0
     ADJECTIVE = 1
     PARTICIPLE = 2
@@ -28,6 +30,8 @@ class Kind(IntEnum):
 
 
 class Entry(NamedTuple):
+    """What the lexicon says of one word."""
+
     kind: Kind  # what the word is wherever it is not a verb
     lemma: str
     verb_prior: float = 0.0

@@ -18,6 +18,8 @@ _INFINITIVE = ("ar", "er", "ir")
 
 
 class Romance(Grammar):
+    """French and Spanish noun phrases."""
+
     def __init__(self, corpus: Corpus, language: str) -> None:
         super().__init__(corpus, language)
         self.classes = word_classes(language)

@@ -20,6 +20,7 @@ _CHINESE_NOUNS = ("n", "nz", "ns", "nt", "vn", "l", "eng")  # jieba's tags; nr i
 
 
 def tokenize(text: str, language: str) -> list[str]:
+    """The words and marks of a text, in order."""
     text = unicodedata.normalize("NFC", text).replace("’", "'").replace("‐", "-")
     if language in ("zh", "yue", "wuu"):
         import rjieba

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
-from zlib import error as ZlibError
+from zipfile import ZipFile
 
 from pydantic import BaseModel
 
-_LONGEST_MANIFEST = 64 * 2**20
+from gcb.storage.members import DAMAGE, Members
 
 
 class _Score(BaseModel):
@@ -36,9 +35,9 @@ def summarise(path: Path) -> ModelSummary | None:
     except OSError:
         return None
     try:
-        with ZipFile(path) as archive, archive.open("model.json") as member:
-            manifest = _Manifest.model_validate_json(member.read(_LONGEST_MANIFEST))
-    except (OSError, BadZipFile, ZlibError, EOFError, KeyError, ValueError, RuntimeError):
+        with ZipFile(path) as archive:
+            manifest = _Manifest.model_validate_json(Members(archive).description("model.json"))
+    except DAMAGE:
         return ModelSummary(saved_at, None, {})
     scores = {part: score.f1 for part, score in manifest.scores.items()}
     return ModelSummary(saved_at, manifest.graph, scores)
