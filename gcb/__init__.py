@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gcb.api import train
+    from gcb.api import main_concepts, train
     from gcb.errors import GCBError
     from gcb.experiments.evaluation import evaluate
     from gcb.explain.overview import Selection
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Columns", "Explanation", "GCBError", "Graph", "Model", "Selection",
-    "evaluate", "load", "read_graph", "train",
+    "evaluate", "load", "main_concepts", "read_graph", "train",
 ]  # fmt: skip
 
 # Both libraries report usage to their makers unless told otherwise before they are imported.
@@ -39,6 +39,7 @@ _HOMES = {
     "Selection": "explain.overview",
     "evaluate": "experiments.evaluation",
     "load": "model",
+    "main_concepts": "api",
     "read_graph": "readers.reading",
     "train": "api",
 }

@@ -11,23 +11,27 @@ from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.embedded import EmbeddedGraph
 from gcb.bottleneck.history import MINED, Provenance
 from gcb.bottleneck.interface import Bottleneck
-from gcb.bottleneck.recipes import TrainableRecipe, recipe_named, successor
+from gcb.bottleneck.recipes import QuotedRecipe, TrainableRecipe, recipe_named, successor
 from gcb.concepts.sources import ConceptSource, Listed
 from gcb.errors import ConceptError, ModelError
-from gcb.graph.checks import require_trainable
+from gcb.graph.checks import require_graph, require_trainable
 from gcb.graph.graph import UNLABELLED, Graph, Part
 from gcb.graph.splits import split_for_training
 from gcb.model import Model
 from gcb.text.choice import text_encoder_for
 from gcb.trainers import fitter_of, new_trainer
+from gcb.training.labelling.classes import Classes, with_named_classes
+from gcb.training.labelling.topics import Topic, topics
 from gcb.training.trainer import Fitter, Trainer, note_dropped
 
 MAX_CONCEPTS = 2000
+_SAMPLED = 3000  # nodes, in which the main concepts are looked for
 
 
 def train(
     graph: Graph,
     *,
+    classes: Classes | None = None,
     concepts: int | None = None,
     concept_list: Sequence[str] | str | Path | None = None,
     llm: str | None = None,
@@ -41,6 +45,7 @@ def train(
 ) -> Model:
     """Train a model. No text leaves this machine unless `llm` is given.
 
+    classes: their names, names to descriptions, or the Path of a list. Labels are then optional.
     concepts: K; by default as few as serve on validation nodes, up to 60 or 8 per class.
     concept_list: phrases, or a file with one a line, in place of the mined candidates.
     llm, about: the model that proposes candidates instead, and a sentence about the data for it.
@@ -62,7 +67,11 @@ def train(
         recipe = "default" if keep is None else successor(keep.bottleneck.recipe)
     recipe = recipe_named(recipe) if isinstance(recipe, str) else recipe
 
+    if classes is not None:
+        graph = with_named_classes(graph, classes)
     require_trainable(graph)
+    if graph.class_meanings and not isinstance(recipe, QuotedRecipe):
+        raise ModelError("Only the default recipe learns from the names of classes; use that one.")
     graph = split_for_training(
         graph, seed, all_labels=all_labels, earlier=keep.graph if keep else None
     )
@@ -83,6 +92,18 @@ def train(
     trained = _with_score_note(trained, is_kept=keep is not None)
     fitter.begin_editing(trained.bottleneck)
     return Model(trained, Provenance(origin), lambda: fitter)
+
+
+def main_concepts(
+    graph: Graph, count: int = 24, *, text_encoder: str | None = None, seed: int = 0
+) -> list[Topic]:
+    """What the texts are mostly about, to gather into classes. No label is read."""
+    require_graph(graph)
+    if count < 2:
+        raise ConceptError(f"Ask for at least 2 main concepts, not {count}.")
+    if len(graph) > _SAMPLED:
+        graph = graph.subgraph(np.random.default_rng(seed).choice(len(graph), _SAMPLED, False))
+    return topics(EmbeddedGraph.of(graph, text_encoder_for(graph, text_encoder)), count, seed)
 
 
 def _source(

@@ -99,6 +99,7 @@ def parser() -> ArgumentParser:
 
     add = (train := command("train", "train a model on a graph")).add_argument
     add("graph", metavar="GRAPH", help=_GRAPH)
+    add("--classes", type=Path, metavar="FILE", help="`name` or `name: description` on each line")
     add(
         "--concepts",
         type=_whole(1),
@@ -129,6 +130,11 @@ def parser() -> ArgumentParser:
     add("--text", help="read this in place of the node's title and text")
     add("--json", action="store_true")
     add("--html", type=Path, metavar="FILE", help="also write a page that opens offline")
+
+    add = command("audit", "list the labels that look wrong").add_argument
+    add("model", metavar="MODEL", help=_MODEL)
+    add("-o", "--output", type=Path, metavar="FILE", help=_TABLE)
+    add("--count", type=_whole(1), metavar="N", help="default: all that another class suits better")
 
     add = (evaluate := command("evaluate", "compare methods on a graph")).add_argument
     add("graph", metavar="GRAPH", help=_GRAPH)

@@ -14,7 +14,7 @@ def kept_on_first_argument(
     function: Callable[Concatenate[Owner, Arguments], Result],
 ) -> Callable[Concatenate[Owner, Arguments], Result]:
     """Like `lru_cache`, which would keep a discarded model's large arrays alive."""
-    slot = f"{function.__module__}.{function.__name__}"
+    slot = _slot(function)
 
     @wraps(function)
     def cached(owner: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
@@ -25,3 +25,13 @@ def kept_on_first_argument(
         return result
 
     return cached
+
+
+def share_kept(source: object, target: object, *members: str | Callable[..., object]) -> None:
+    """Give `target` what `source` has worked out: cached properties by name, or kept functions."""
+    slots = (member if isinstance(member, str) else _slot(member) for member in members)
+    vars(target).update({slot: vars(source)[slot] for slot in slots if slot in vars(source)})
+
+
+def _slot(function: Callable[..., object]) -> str:
+    return f"{function.__module__}.{function.__name__}"

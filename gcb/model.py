@@ -24,6 +24,7 @@ from gcb.explain.profiles import Preview, Profile
 from gcb.explain.scenario import Scenario
 from gcb.explanation import Explanation
 from gcb.graph.graph import Graph
+from gcb.labelling import LABEL_EDITS, Labelling
 from gcb.storage import file as storage
 from gcb.trainers import fitter_of
 from gcb.training import edits
@@ -36,11 +37,12 @@ if TYPE_CHECKING:
 _EDITS = (
     "set_gate", "add_concept", "remove_concept", "reword_concept", "resize", "add_phrase",
     "remove_phrase", "move_phrase", "rename_concept", "merge_concepts", "split_concept",
+    *LABEL_EDITS,
 )  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class Model(Labelling):
     """An immutable value: every edit returns a new Model, which shares the large arrays.
 
     Each edit takes a `note` for the history. One that changes nothing returns the model itself.
@@ -325,21 +327,28 @@ class Model:
         known = self.results.to_save(self.classified) if results else {}
         return storage.Saved(self.classified, self.provenance, known)
 
-    def _edited(self, action: str, edited: ClassifiedGraph, note: str, *call: Any) -> "Model":
-        if edits.is_same(self.classified, edited):
+    def _edited(self, action: str, edited: ClassifiedGraph, note: str, *call: Any) -> Self:
+        if call[0] not in LABEL_EDITS and edits.is_same(self.classified, edited):
             return self
         record = history.record(action, self.classified, edited, note, call)
         provenance = replace(self.provenance, history=(*self.history, record))
         previous = replace(self, undone=())
-        return replace(self, classified=edited, provenance=provenance, previous=previous, undone=())
+        model = replace(
+            self, classified=edited, provenance=provenance, previous=previous, undone=()
+        )
+        return model if edited.graph is self.graph else replace(model, fitter=_fitter(edited))
 
 
 def load(path: str | Path) -> Model:
     """Open a model file of any format so far."""
     saved = storage.load(Path(path))
     classified = saved.classified
-    fitter = cache(lambda: fitter_of(classified.bottleneck, classified.embedded))
-    return Model(classified, saved.provenance, fitter, KnownResults.of(classified, saved.results))
+    results = KnownResults.of(classified, saved.results)
+    return Model(classified, saved.provenance, _fitter(classified), results)
+
+
+def _fitter(classified: ClassifiedGraph) -> "Callable[[], Fitter]":
+    return cache(lambda: fitter_of(classified.bottleneck, classified.embedded))
 
 
 def _names(names: Iterable[object]) -> tuple[str, ...]:

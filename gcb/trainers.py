@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 def new_trainer(recipe: TrainableRecipe, embedded: EmbeddedGraph, seed: int) -> "Trainer":
     """For a graph that is `ready_to_train`."""
     if isinstance(recipe, QuotedRecipe):
-        from gcb.training.quoted import QuotedTrainer
+        from gcb.training.labelling.refit import quoted_trainer
 
-        return QuotedTrainer(recipe=recipe, embedded=embedded, seed=seed)
+        return quoted_trainer(recipe, embedded, seed)
     from gcb.paper.trainer import PaperTrainer
 
     return PaperTrainer(recipe=recipe, embedded=embedded, seed=seed)

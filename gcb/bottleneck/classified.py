@@ -128,8 +128,11 @@ class ClassifiedGraph:
         return [float(self.class_weights[pair]) for pair in enumerate(self.speaks_for)]
 
     def class_means(self, activations: Floats) -> Floats:
-        """From (open rows, columns) to (classes, columns): the mean over training nodes."""
+        """From (open rows, columns) to (classes, columns): the mean over training nodes, or over
+        each class's predicted nodes if classes need no labels."""
         graph, rows = self.graph, self.embedded.open_rows
+        if graph.class_meanings:
+            return class_means(activations, self.predictions.classes[rows], len(self.classes))
         train = np.isin(rows, graph.labelled_rows(Part.TRAIN))
         return class_means(activations[train], graph.labels[rows][train], len(self.classes))
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from pydantic import JsonValue
 
 from gcb.bottleneck.classified import ClassifiedGraph
@@ -47,7 +48,8 @@ def fixed_and_broken(before: ClassifiedGraph, after: ClassifiedGraph) -> tuple[R
 
     Rows that no score may count are among them, or a model of kept concepts would have none.
     """
-    rows = after.graph.labelled_rows(Part.VALIDATION)
+    earlier, later = (each.graph.labelled_rows(Part.VALIDATION) for each in (before, after))
+    rows = np.intersect1d(earlier, later)  # an edit may have labelled more
     was, now = (
         each.predictions.classes[rows] == each.graph.labels[rows] for each in (before, after)
     )

@@ -29,7 +29,13 @@ class Score:
             f"macro-F1 {ranged(self.f1, self.f1_interval)}, "
             f"accuracy {ranged(self.accuracy, self.accuracy_interval)} "
             f"on {self.nodes:,} nodes, with 95% intervals"
+            f"{'; too few to tell' * self.is_too_few}"
         )
+
+    @property
+    def is_too_few(self) -> bool:
+        """Whether so few nodes were scored that the figures say little."""
+        return self.nodes < ENOUGH_NODES
 
 
 def confusion(labels: ArrayLike, predictions: ArrayLike, classes: int = 0) -> NDArray[np.int64]:

@@ -9,6 +9,7 @@ from gcb.commands.arguments import graph_from, model_path
 from gcb.errors import GCBError
 from gcb.model import Model, load
 from gcb.storage.file import require_free
+from gcb.training.labelling.classes import described
 
 
 def run(options: Namespace) -> None:
@@ -16,8 +17,10 @@ def run(options: Namespace) -> None:
     require_free(options.output, overwrite=options.overwrite)
     keep = load(model_path(options.keep_concepts)) if options.keep_concepts else None
     recipe = _recipe(options, keep)
+    classes = described(options.classes) if options.classes else None
     model = train(
         graph_from(options, options.graph),
+        classes=classes,
         concepts=options.concepts,
         concept_list=options.concept_list,
         llm=options.llm,

@@ -7,6 +7,7 @@ from gcb.bottleneck.embedded import EmbeddedGraph
 from gcb.bottleneck.metrics import score
 from gcb.experiments.baselines import fit_baseline
 from gcb.experiments.known import BlackBoxScore
+from gcb.graph.checks import require_labels
 from gcb.graph.graph import Part
 
 BLACK_BOXES: tuple[Literal["gcn", "mlp"], ...] = ("gcn", "mlp")
@@ -14,6 +15,7 @@ BLACK_BOXES: tuple[Literal["gcn", "mlp"], ...] = ("gcn", "mlp")
 
 def black_box_scores(embedded: EmbeddedGraph) -> list[BlackBoxScore]:
     """Class-balanced, on the same text vectors."""
+    require_labels(embedded.graph, "A black box")
     graph, scores = embedded.graph, []
     with progress.stage("Training black boxes", len(BLACK_BOXES)) as advance:
         for method in BLACK_BOXES:

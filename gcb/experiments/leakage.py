@@ -18,6 +18,7 @@ from gcb.experiments.baselines import fit_baseline
 from gcb.experiments.black_boxes import BLACK_BOXES
 from gcb.experiments.leakage_curves import SEEDS, SETTINGS, Leakage, Point, Series
 from gcb.experiments.protocols import TRAIN_SHARE, VALIDATION_SHARE, Trial, make_trial
+from gcb.graph.checks import require_labels
 from gcb.graph.graph import Part
 from gcb.trainers import new_trainer
 
@@ -42,6 +43,7 @@ class LeakageCheck:
     def of(cls, model: ClassifiedGraph, recipe: str, *, mined: bool, seeds: int = SEEDS) -> Self:
         """With about as many training labels as the model had, scored on its test nodes."""
         fitted, graph = model.bottleneck, model.graph
+        require_labels(graph, "The leakage check")
         is_own = recipe == fitted.recipe.name
         chosen = successor(fitted.recipe) if is_own else recipe_named(recipe)
         if isinstance(chosen, PaperRecipe) and chosen.pretraining not in ("none", "shipped"):

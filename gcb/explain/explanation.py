@@ -213,7 +213,7 @@ class Explanation:
         if not (cited := deciding_concepts(first, pushes)):
             return Verdict("default", *outcome)
         reasons = without_repeats(
-            [self._reason(at) for at in cited], self.classified.concepts[first.argmax()]
+            [self.reason(at) for at in cited], self.classified.concepts[first.argmax()]
         )
         measured = [at for at in cited if at not in self._held]
         if quotes or not measured:
@@ -346,7 +346,7 @@ class Explanation:
     def _has_sources(self, position: int) -> bool:
         return position in self._sourced
 
-    def _reason(self, concept: int) -> Reason:
+    def reason(self, concept: int) -> Reason:
         """Quotes the node's own words if they count for much, or else its neighbours' commonest."""
         name, focus = self.classified.concepts[concept], self.focus
         if concept in self._held:

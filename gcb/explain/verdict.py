@@ -1,7 +1,7 @@
 """A prediction in one plain sentence."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,6 +34,9 @@ class Reason:
     concept: str
     quote: str = ""  # empty where the model quotes nothing, or the concept was set by hand
     place: Place | None = None
+
+    def __str__(self) -> str:
+        return _written(self.pieces())
 
     def pieces(self) -> Iterator[Piece]:
         yield "concept", self.concept
@@ -72,8 +75,7 @@ class Verdict:
         return [("words", "With these changes, "), (kind, first), *rest]
 
     def __str__(self) -> str:
-        quoted = ("concept", "quote")
-        return "".join(f"“{text}”" if kind in quoted else text for kind, text in self.pieces())
+        return _written(self.pieces())
 
     def _statement(self) -> Iterator[Piece]:
         sure = f" ({percent(self.confidence)})"
@@ -111,6 +113,10 @@ _GUESSES = {
     "nothing to quote": "There is too little evidence to classify this node: nothing in its text "
     "can be quoted for any concept, so ",
 }
+
+
+def _written(pieces: Iterable[Piece]) -> str:
+    return "".join(f"“{text}”" if kind in ("concept", "quote") else text for kind, text in pieces)
 
 
 def percent(share: float) -> str:

@@ -8,6 +8,7 @@ from gcb.graph.graph import UNLABELLED, Graph, Part
 from gcb.wording import counted, listed
 
 _ENOUGH_TO_TELL = 20  # labelled nodes; fewer may all differ just because they are few
+_NAME_THEM = "Or start from the classes' names alone, with --classes."
 
 
 def require_graph(given: object) -> None:
@@ -23,20 +24,35 @@ def require_trainable(graph: Graph) -> None:
     """Stop, with the cause and the remedy, if training on `graph` would be meaningless."""
     require_graph(graph)
     if graph.obstacles:
-        raise GraphError(graph.obstacles[0])
+        first = graph.obstacles[0]
+        raise GraphError(f"{first} {_NAME_THEM}" if first == graph.why_unlabelled else first)
     if graph.label_sets is not None:
         raise GraphError(
             f"{graph.name} has several labels to a node, which cannot be trained on yet: say "
             "--labels one to make each combination a class, or name another --label-column."
         )
-    _require_classes(graph)
-    if graph.split is not None:
-        _require_training_nodes(graph)
+    if not graph.class_meanings:
+        _require_classes(graph)
+        if graph.split is not None:
+            _require_training_nodes(graph)
+    elif graph.split is not None and (graph.split == Part.TEST).all():
+        raise GraphError(
+            f"Every node of {graph.name} is a test node, so there is nothing to learn from. Have a "
+            'split made with --split-column "".'
+        )
     if not any(any(map(str.isalpha, text)) for text in (*graph.texts, *graph.titles)):
         raise GraphError(
             f"No node of {graph.name} has any words in its title or text, and concepts come from "
             "words. Name the column that holds them with --text-column."
         )
+
+
+def require_labels(graph: Graph, work: str) -> None:
+    """Stop unless a model of named classes has gained the labels that this `work` needs."""
+    train = np.bincount(graph.labels[graph.labelled_rows(Part.TRAIN)], minlength=len(graph.classes))
+    scored = len(graph.labelled_rows(Part.VALIDATION))
+    if graph.class_meanings and (train.min() < 2 or scored < len(graph.classes)):
+        raise GraphError(f"{work} needs several labels of every class; label more nodes first.")
 
 
 def _require_classes(graph: Graph) -> None:
@@ -45,7 +61,7 @@ def _require_classes(graph: Graph) -> None:
     if not names:
         raise GraphError(
             f"None of the {counted(len(graph), 'node')} of {graph.name} has a label. Label some "
-            "nodes of each class, or name the column of labels with --label-column."
+            "nodes of each class, or name the column of labels with --label-column. " + _NAME_THEM
         )
     if len(names) == 1:
         raise GraphError(

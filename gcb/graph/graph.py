@@ -79,6 +79,9 @@ class Graph:
     # Links from a row to an id that is not in this graph; it may be a model's stored node.
     outside_links: list[tuple[int, str]] = field(default_factory=list)
     obstacles: tuple[str, ...] = ()  # what reading found that stops training but not prediction
+    why_unlabelled: str = ""  # the one of those that naming the classes removes
+    # What each class means, a line for each wording. With these, a class needs no label.
+    class_meanings: tuple[str, ...] = ()
 
     @classmethod
     def from_frames(
@@ -167,6 +170,8 @@ class Graph:
             digest.update(b"" if array is None else array.tobytes())
         if self.label_sets is not None:
             digest.update(json.dumps(self.label_sets).encode())
+        if self.class_meanings:
+            digest.update(json.dumps(self.class_meanings).encode())
         return digest.hexdigest()[:20]
 
     def row(self, node: object) -> int:

@@ -120,6 +120,8 @@ def known_copies(graph: Graph) -> NDArray[np.bool_]:
 
 def ready_to_train(graph: Graph, seed: int) -> Graph:
     """The graph with a complete split, and with the classes that training can learn first."""
+    if graph.class_meanings:  # every class can be learned, and none needs validation nodes
+        return hold_out(graph, seed) if graph.split is None else graph
     if graph.split is None:
         graph = hold_out(graph, seed)
     elif not len(graph.labelled_rows(Part.VALIDATION)):
@@ -169,10 +171,11 @@ def training_view(graph: Graph) -> Graph:
     """All that training may see of a `ready_to_train` graph; its nodes are `visible_rows`.
 
     Test nodes and their edges are gone, and so are the labels of unused nodes and the classes
-    that no training node has.
+    that have neither a training node nor a meaning.
     """
     view = graph.subgraph(visible_rows(graph))
-    learnable = len(np.unique(view.labels[view.labelled_rows(Part.TRAIN)]))
+    taught = np.unique(view.labels[view.labelled_rows(Part.TRAIN)])
+    learnable = len(view.class_meanings) or len(taught)
     hidden = (view.split == Part.UNUSED) | (view.labels >= learnable)
     labels = np.where(hidden, UNLABELLED, view.labels)
     return replace(view, labels=labels, classes=view.classes[:learnable])

@@ -68,6 +68,7 @@ def assemble(tables: Tables, name: str, options: Options) -> Graph:
         name=name,
         outside_links=links.outside,
         obstacles=(*obstacles, *links.obstacles),
+        why_unlabelled="" if roles.one("label") else obstacles[0],
     )
     repeats = 0 if is_row_per_label else len(every_row) - len(nodes)
     report = (

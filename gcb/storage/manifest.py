@@ -48,6 +48,7 @@ class Manifest:
     provenance: Provenance
     scores: dict[str, Score] = field(default_factory=dict)
     graph_classes: tuple[str, ...]
+    class_meanings: tuple[str, ...] = ()
     concepts: tuple[str, ...]
 
 

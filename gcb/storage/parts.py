@@ -51,6 +51,7 @@ def taken_apart(
         provenance=provenance,
         scores={part.name.lower(): score for part, score in model.scores.items()},
         graph_classes=graph.classes,
+        class_meanings=graph.class_meanings,
         concepts=fitted.names,
     )
     contents = Contents(
@@ -114,6 +115,7 @@ def _embedded(
         texts=texts,
         labels=arrays["labels"].astype(np.int64),
         classes=manifest.graph_classes,
+        class_meanings=manifest.class_meanings,
         edges=arrays["edges"].astype(np.int64),
         split=split,
         unscored=arrays["unscored"].astype(bool) if "unscored" in arrays else None,
@@ -129,7 +131,9 @@ def _embedded(
         graph.edges.shape[1:] == (2,),
         ((graph.edges >= 0) & (graph.edges < nodes)).all(),
         ((graph.labels >= -1) & (graph.labels < len(graph.classes))).all(),
-        np.isin(split, list(Part)).all() and len(graph.labelled_rows(Part.TRAIN)),
+        np.isin(split, list(Part)).all(),
+        graph.class_meanings or len(graph.labelled_rows(Part.TRAIN)),
+        len(graph.class_meanings) in (0, len(graph.classes)),
     )
     return EmbeddedGraph(graph, features, manifest.text_encoder)
 

@@ -18,7 +18,7 @@ _QUICK_STEPS = 30
 
 def fit_predictor(activations: Floats, targets: Floats, examples: Examples) -> Predictor:
     """Calibrated, with signed weights. activations: (examples, concepts), with open gates."""
-    return calibrated(_fit(activations, targets), activations, examples)
+    return calibrated(fit_uncalibrated(activations, targets), activations, examples)
 
 
 def fewest_that_serve(
@@ -28,12 +28,15 @@ def fewest_that_serve(
     losses = {}
     for count in counts:
         columns = np.ascontiguousarray(activations[:, :count])
-        losses[count] = best_scale(_fit(columns, targets, _QUICK_STEPS), columns, examples)[0]
+        losses[count] = best_scale(
+            fit_uncalibrated(columns, targets, _QUICK_STEPS), columns, examples
+        )[0]
     lowest = min(losses.values())
     return min(count for count, loss in losses.items() if loss <= (1 + _SERVES) * lowest)
 
 
-def _fit(activations: Floats, targets: Floats, steps: int = 100) -> Predictor:
+def fit_uncalibrated(activations: Floats, targets: Floats, steps: int = 100) -> Predictor:
+    """As sure as the targets are."""
     # One more example has no concept and every class, or one class would win by its bias alone.
     inputs = np.vstack([activations, np.zeros_like(activations[:1])])
     empty = np.full_like(targets[:1], _EMPTY_WEIGHT / targets.shape[1])

@@ -116,10 +116,12 @@ class QuotedTrainer(Trainer):
         presence = unfitted.presence(self.embedded, earlier.presence if earlier else None)
         own = presence.own[self.visible]
         activations = unfitted.spreading.at(own, self.links, self.examples.rows)
-        fitted = replace(
-            unfitted, predictor=fit_predictor(activations, self.targets, self.examples)
-        )
+        fitted = replace(unfitted, predictor=self.predictor_for(activations))
         return ClassifiedGraph(fitted, replace(presence, bottleneck=fitted))
+
+    def predictor_for(self, activations: Floats) -> Predictor:
+        """Calibrated. activations: (examples, concepts), with open gates."""
+        return fit_predictor(activations, self.targets, self.examples)
 
     def unfitted(
         self, concepts: Sequence[Concept], earlier: ClassifiedGraph | None

@@ -1,0 +1,82 @@
+"""The default recipe for a graph whose classes have meanings, and few labels or none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gcb.arrays import Floats, softmax
+from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.predictor import Predictor
+from gcb.bottleneck.quoted import QuotedBottleneck
+from gcb.concepts.concept import Concept
+from gcb.training.fitting import fit_uncalibrated
+from gcb.training.labelling.positions import Positions
+from gcb.training.labelling.teacher import Names, guessed_own_weight, guessed_targets
+from gcb.training.quoted import QuotedTrainer
+from gcb.training.trainer import Choice
+
+_PRIOR_NODES = 10
+_MOST_AVERAGED, _HALVINGS, _WIDEST_SCALE = 2000, 12, 5
+
+
+@dataclass(eq=False, kw_only=True)
+class GuidedTrainer(QuotedTrainer):
+    """Its teacher starts from `Graph.class_meanings`, and nothing in it needs validation nodes."""
+
+    @cached_property
+    def names(self) -> Names:
+        return Names.of(self.view.class_meanings, self.embedded.text_encoder)
+
+    @cached_property
+    def positions(self) -> Positions:
+        """Of the examples."""
+        return Positions.of(self.features, self.links, self.examples.rows)
+
+    @cached_property
+    def own_weight(self) -> float:
+        if self.model:
+            return self.model.alpha
+        links = self.links.among(self.examples.rows)
+        return guessed_own_weight(self.positions, links, self.names, self.examples)
+
+    @cached_property
+    def targets(self) -> Floats:
+        return guessed_targets(self.positions.mixed(self.own_weight), self.names, self.examples)
+
+    def choose(self, proposed: Sequence[str] | None, count: int | None) -> Choice:
+        """As many concepts as the recipe allows: later labels may need those that seem spare."""
+        return super().choose(proposed, count or self.recipe.most_concepts(self.examples.classes))
+
+    def predictor_for(self, activations: Floats) -> Predictor:
+        """As confident on average as it is right on validation nodes, and modest without any."""
+        predictor, labels = fit_uncalibrated(activations, self.targets), self.examples
+        guesses = predictor.logits(activations[labels.validation]).argmax(axis=1)
+        hits = np.count_nonzero(guesses == labels.validation_labels)
+        halfway = (1 + 1 / labels.classes) / 2  # between chance and certainty
+        right = (hits + _PRIOR_NODES * halfway) / (len(guesses) + _PRIOR_NODES)
+        logits = predictor.logits(activations[:: -(-len(activations) // _MOST_AVERAGED)])
+        return predictor.scaled(_scale_for(logits, right))
+
+    def unfitted(
+        self, concepts: Sequence[Concept], earlier: ClassifiedGraph | None
+    ) -> QuotedBottleneck:
+        """With the earlier weights: without labels, predictions say which class a concept suits."""
+        unfitted = super().unfitted(concepts, earlier)
+        if earlier is None:
+            return unfitted
+        ((weights, bias),) = earlier.predictor.layers
+        known = dict(zip(earlier.concepts, weights, strict=True))
+        kept = np.array([known.get(name, 0 * bias) for name in unfitted.names])
+        return replace(unfitted, predictor=Predictor(((kept, bias),)))
+
+
+def _scale_for(logits: Floats, confidence: float) -> float:
+    """The factor that gives (nodes, classes) logits this mean confidence, by bisection."""
+    low, high = -float(_WIDEST_SCALE), float(_WIDEST_SCALE)
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        is_short = softmax(logits * np.float32(2**middle)).max(axis=1).mean() < confidence
+        low, high = (middle, high) if is_short else (low, middle)
+    return float(2**low)
