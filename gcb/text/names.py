@@ -21,9 +21,12 @@ def name_quality(phrases: Words, is_mined: Mask) -> Floats:
     for start, end, mined in zip(phrases.first, phrases.first[1:], is_mined, strict=False):
         forms = form_at[start : end - 1]
         words = [lowered[form] for form in forms]
+        is_english = phrases.rules.language == ENGLISH
         if mined:
-            quality = _NOUN_PHRASE
-        elif phrases.rules.language == ENGLISH:
+            # The mined noun "highs" would be quoted wherever a text says "high".
+            is_adjective = is_english and look_up(look_up(words[0]).lemma).kind == Kind.ADJECTIVE
+            quality = _QUALITY if is_adjective and len(words) == 1 else _NOUN_PHRASE
+        elif is_english:
             quality = _english(words, phrases.form_is_content[forms].tolist(), phrases.rules)
         else:
             quality = _ACTION if len(words) == 1 else _OTHER

@@ -15,6 +15,7 @@ from gcb.training.vocabulary import Vocabulary
 _NAMES, _NAMES_PER_CONCEPT = 1200, 3
 _KINDS_PER_CONCEPT = 2
 _KIND_QUALITY, _KIND_AMONG_NAMES = 0.2, 0.6  # of a name by examples
+_USUAL_FORM = 5  # a name has at least a fifth of the texts of its word's commonest form
 _AGREEING = 0.3
 _TYPICAL, _WEAKEST = 0.75, 0.15  # strengths
 _PENALTY, _STEPS = 2e-5, 40
@@ -119,6 +120,11 @@ class Families:
         aptness = np.einsum("ij,ij->i", unit(users), plain)
         usual = max(float(np.median(aptness)), 1e-3) if len(positions) else 1
         quality = vocabulary.name_quality(positions) * (aptness / usual).clip(0.1, 1) ** 2
+        # Nor is a family named after a rare form of its word, as "magics" is of "magic".
+        is_word = np.diff(vocabulary.words.first) == 2
+        commonest = content.multiply((vocabulary.counts * is_word)[:, None]).max(axis=0).toarray()
+        rarity = _USUAL_FORM * vocabulary.counts / (content @ commonest).clip(min=1)
+        quality *= np.where(is_word, rarity.clip(max=1), 1)[positions]
         best = largest_first(evidence[positions] * quality)[:limit]
         return positions[best], quality[best]
 

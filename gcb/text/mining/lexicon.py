@@ -2,7 +2,7 @@
 
 import re
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from gcb.text.mining.wordlists import general_frequencies, word_classes
@@ -39,6 +39,7 @@ class Entry(NamedTuple):
     also_adjective: bool = False
 
 
+@lru_cache(maxsize=2**16)
 def look_up(word: str) -> Entry:
     """`word` is in lower case."""
     if len(word) == 1 or word in _closed_words():
