@@ -35,6 +35,13 @@ def model(graph):
 
 
 @pytest.fixture(scope="session")
+def quoting_node(model):
+    """A node of `model` that is classified by words of its own."""
+    verdicts = ((node, model.explain(node).verdict) for node in model.graph.ids)
+    return next(node for node, said in verdicts if said.reasons and "own" in said.reasons[0].place)
+
+
+@pytest.fixture(scope="session")
 def paper_model(graph):
     return gcb.train(graph, concepts=9, recipe="paper")
 

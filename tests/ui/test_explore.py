@@ -146,7 +146,7 @@ def test_markup_shows_as_typed_everywhere(server, open_page, markup_model, tmp_p
     expect(report.locator(".scatterlayer .point").first).to_be_visible()
     for shown in (page, report):
         expect(shown.locator(".prose")).to_contain_text(MARKUP)
-        expect(shown.locator(".facts")).to_contain_text(node)
+        expect(shown.locator(".node .facts")).to_contain_text(node)
         expect(shown.locator(".winner")).to_contain_text(explanation.prediction)
         expect(shown.locator(".clouds")).to_contain_text(explanation.concepts[0].name)
 

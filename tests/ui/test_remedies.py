@@ -41,6 +41,6 @@ def test_no_message_of_the_engine_keeps_a_flag():
         docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
         texts = (node for node in ast.walk(tree) if isinstance(node, ast.Constant))
         messages += [str(node.value) for node in texts if node not in docstrings]
-    flagged = [text for text in messages if " " in text and FOR_THE_TERMINAL.search(text)]
+    flagged = [text for text in messages if " " in text.strip() and FOR_THE_TERMINAL.search(text)]
     assert len(flagged) > 10
     assert [text for text in flagged if FOR_THE_TERMINAL.search(for_visitors(f" {text}"))] == []

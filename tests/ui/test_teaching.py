@@ -27,11 +27,11 @@ def last_edit(page):
     return page.locator(".said strong")
 
 
-def test_a_tap_on_a_mark_selects_its_concept(server, open_page, model):
-    view = ExplanationView(model.explain("n1"))
+def test_a_tap_on_a_mark_selects_its_concept(server, open_page, model, quoting_node):
+    view = ExplanationView(model.explain(quoting_node))
     marks = [part for part in (*view.text.title, *view.text.text) if part.concepts]
     concept = model.concepts[marks[0].concepts[0]]
-    page = open_page(f"{server}/?model=topics&node=n1", size=(390, 844), touch=True)
+    page = open_page(f"{server}/?model=topics&node={quoting_node}", size=(390, 844), touch=True)
     expect(page.locator(".node mark")).to_have_text([mark.text for mark in marks])
     page.locator(".node mark").first.tap()
     expect(page.locator(".concept.open .link")).to_have_text(concept)
@@ -67,23 +67,25 @@ def test_a_wrong_quote_is_struck_out_and_brought_back(server, open_page, model, 
     expect_verdict(page, model.explain(node))
 
 
-def test_selected_words_join_a_concept(server, open_page, model):
-    concept = model.explain("n1").reasons[0]
-    page = open_page(f"{server}/?model=topics&node=n1&concept={concept}")
-    expect_node(page, "n1")
+def test_selected_words_join_a_concept(server, open_page, model, quoting_node):
+    concept = model.explain(quoting_node).reasons[0]
+    page = open_page(f"{server}/?model=topics&node={quoting_node}&concept={concept}")
+    expect_node(page, quoting_node)
     page.locator(".prose").evaluate(SELECT_WORDS, "We then")
     expect(button(page, "Add words")).to_have_attribute("value", "We then")
     button(page, "Add words").click()
     expect(page.get_by_label("Words, up to 8")).to_have_value("We then")
     button(page, "Add and refit").click()
     expect(last_edit(page)).to_have_text(f"Added “We then” to “{concept}”")
-    expect_verdict(page, model.add_phrase(concept, "We then").explain("n1"))
+    expect_verdict(page, model.add_phrase(concept, "We then").explain(quoting_node))
     expect(page.locator("#dialog")).to_be_hidden()
 
 
-def test_the_keyboard_alone_explains_intervenes_teaches_and_saves(server, open_page, gcb_home):
-    page = open_page(f"{server}/?model=topics&node=n1")
-    expect_node(page, "n1")
+def test_the_keyboard_alone_explains_intervenes_teaches_and_saves(
+    server, open_page, gcb_home, quoting_node
+):
+    page = open_page(f"{server}/?model=topics&node={quoting_node}")
+    expect_node(page, quoting_node)
     keys = page.keyboard
 
     def tab_to(control):

@@ -45,8 +45,9 @@ def test_an_abridged_text_keeps_every_mark():
     assert len(joined(short.text)) < 250
 
 
-@pytest.mark.parametrize("node", ["n0", "n1", "n20"])
-def test_marks_and_evidence_are_the_explanations_quotes(model, node):
+@pytest.mark.parametrize("at", range(3))
+def test_marks_and_evidence_are_the_explanations_quotes(model, at):
+    node = model.preview(model.concepts[at]).strongest[0].node
     explanation = model.explain(node)
     view = ExplanationView(explanation)
     assert (joined(view.text.title), joined(view.text.text)) == explanation.focus.title_and_text(
@@ -54,9 +55,9 @@ def test_marks_and_evidence_are_the_explanations_quotes(model, node):
     )
     marks = [part for part in (*view.text.title, *view.text.text) if part.concepts]
     assert marks
-    for at, name in enumerate(model.concepts):
+    for position, name in enumerate(model.concepts):
         own = [each.quote for each in explanation.quotes(name) if each.node == node]
-        its_marks = [mark.text for mark in marks if at in mark.concepts]
+        its_marks = [mark.text for mark in marks if position in mark.concepts]
         assert all(any(quote in mark for mark in its_marks) for quote in own)
         assert all(any(quote in mark for quote in own) for mark in its_marks)
         for source in view.sources(name):
@@ -64,9 +65,11 @@ def test_marks_and_evidence_are_the_explanations_quotes(model, node):
             assert sum(shares) + source.unquoted == pytest.approx(source.share, abs=1e-5)
 
 
-def test_the_notebook_and_the_export_quote_without_the_encoder(model_file, monkeypatch):
+def test_the_notebook_and_the_export_quote_without_the_encoder(
+    model_file, quoting_node, monkeypatch
+):
     monkeypatch.setattr(TextEncoder, "load", lambda _: pytest.fail("the encoder was loaded"))
-    explanation = gcb.load(model_file).explain("n1")
+    explanation = gcb.load(model_file).explain(quoting_node)
     quote = explanation.quotes(explanation.reasons[0])[0].quote
     for html in (explanation._repr_html_(), explanation.to_html()):
         marks = re.findall(r'<mark class="quote chosen"[^>]*>([^<]*)', html)
@@ -84,11 +87,11 @@ def test_an_earlier_model_only_resembles(path):
     assert "What it says itself" not in html
 
 
-def test_a_concept_is_listed_once_and_says_what_it_speaks_against(model):
+def test_a_concept_is_listed_once_and_says_what_it_speaks_against(model, quoting_node):
     groups = by_class(model.classified)
     assert sorted(row.name for rows in groups.values() for row in rows) == sorted(model.concepts)
     assert all(row.weight > 0 for rows in groups.values() for row in rows)
-    explanation = model.explain("n1")
+    explanation = model.explain(quoting_node)
     effects = dict(ExplanationView(explanation).effects(explanation.concepts[0].name))
     assert effects[explanation.ranking[0]] > 0 > min(effects.values())
     phrase = model.phrases[model.concepts[0]][-1]
