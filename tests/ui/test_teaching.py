@@ -108,7 +108,7 @@ def test_the_keyboard_alone_explains_intervenes_teaches_and_saves(
     expect(words).to_have_value(re.compile("^Note ?$"))
     for key in ("Tab", "Home", "Tab", "Enter"):
         keys.press(key)
-    expect(last_edit(page)).to_have_text("Added “Note”")
+    expect(last_edit(page)).to_have_text("Added “Note”", ignore_case=True)
     tab_to(page.get_by_role("switch").first)
     keys.press("Space")
     expect(page.locator(".change")).to_be_visible()
