@@ -20,6 +20,7 @@ class ClassScore:
 
     @property
     def f1(self) -> float:
+        """The harmonic mean of precision and recall."""
         if not self.precision or not self.recall:
             return 0.0
         return 2 * self.precision * self.recall / (self.precision + self.recall)

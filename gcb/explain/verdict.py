@@ -39,6 +39,7 @@ class Reason:
         return _written(self.pieces())
 
     def pieces(self) -> Iterator[Piece]:
+        """Its part of the sentence; see `Verdict.pieces`."""
         yield "concept", self.concept
         if self.place is None:
             return

@@ -93,6 +93,7 @@ class Words:
 
     @classmethod
     def of(cls, texts: Sequence[str], rules: WordRules) -> Self:
+        """Cut texts into tokens."""
         numbers: dict[str, int] = {}
         forms, offsets, counts = (
             [np.empty(0, np.int32)],
@@ -136,6 +137,7 @@ class Words:
 
     @cached_property
     def form_keys(self) -> Keys:
+        """Per form: a hash of its stem, which all its spellings share."""
         stems = _stemmer(self.rules.language)(self.lowered)
         digests = (blake2b(s.encode(errors="replace"), digest_size=8).digest() for s in stems)
         return np.frombuffer(b"".join(digests), "<u8")
@@ -145,6 +147,7 @@ class Words:
         return _snowball(self.rules.language)(self.lowered)
 
     def keys_at(self, tokens: Indices) -> Keys:
+        """The key of each of `tokens`."""
         return self.form_keys[self.form_at.take(tokens, mode="clip")]
 
     def phrase_keys(self) -> tuple[Keys, Keys]:
@@ -158,6 +161,7 @@ class Words:
         return keys, np.concatenate(openings)
 
     def text_at(self, tokens: Indices) -> Indices:
+        """The text that each of `tokens` is in."""
         return np.searchsorted(self.first, tokens, side="right") - 1
 
     def end_of(self, tokens: Indices) -> NDArray[np.int32]:
@@ -165,6 +169,7 @@ class Words:
         return self.offset_at[tokens] + self._form_lengths[self.form_at[tokens]]
 
     def forms_among(self, words: Iterable[str]) -> Mask:
+        """Per form: whether it is one of these lower-case words."""
         return np.fromiter(map(frozenset(words).__contains__, self.lowered), bool, len(self.forms))
 
     @cached_property
@@ -178,6 +183,7 @@ class Words:
 
     @cached_property
     def form_is_unspaced(self) -> Mask:
+        """Per form: whether its script has no spaces."""
         return np.fromiter(map(is_unspaced, self.forms), bool, len(self.forms))
 
     @cached_property

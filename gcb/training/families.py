@@ -37,6 +37,7 @@ class Offer:
         return len(self.names)
 
     def take(self, positions: Indices | list[int]) -> "Offer":
+        """The candidates at these positions, in that order."""
         names = [self.names[at] for at in positions]
         return Offer(
             names, self.members[positions], self.strengths[positions], self.quality[positions]

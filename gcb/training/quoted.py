@@ -44,6 +44,7 @@ class QuotedTrainer(Trainer):
 
     @cached_property
     def rules(self) -> WordRules:
+        """For the language of the texts."""
         return self.model.rules if self.model else rules_for(self.view.documents)
 
     @cached_property
@@ -60,6 +61,7 @@ class QuotedTrainer(Trainer):
 
     @cached_property
     def sample(self) -> Sample:
+        """The texts of the examples."""
         rows = self.visible[self.examples.rows]
         features = self.embedded.features[rows]
         centre = self.model.centre if self.model else features.mean(axis=0, dtype=np.float32)
@@ -70,15 +72,18 @@ class QuotedTrainer(Trainer):
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
+        """Every phrase that a concept may hold."""
         found = Vocabulary.of(self.sample, self.view.documents, self.embedded.text_encoder)
         return replace(found, centre=self.model.phrase_centre) if self.model else found
 
     @cached_property
     def families(self) -> Families:
+        """Makes candidates, with strengths that follow `targets`."""
         return Families.taught(self.vocabulary, self.targets)
 
     @cached_property
     def lesson(self) -> Lesson:
+        """What selection and tuning learn from."""
         spreading = Spreading(self.own_weight, self.recipe.power, self.recipe.floor)
         return Lesson(self.targets, self.links.among(self.examples.rows), spreading)
 

@@ -39,9 +39,11 @@ class Sample:
 
     @cached_property
     def centred(self) -> Floats:
+        """(texts, width) unit vectors, after `centre` is taken from them."""
         return unit(self.features - self.centre)
 
     def uses(self, phrases: Words) -> Uses:
+        """Of these phrases in the texts, each with weight 1."""
         return Finder.of(phrases).find(self.words)
 
     def weights(self, uses: Uses, meanings: Floats) -> csr_array:
@@ -121,6 +123,7 @@ class Vocabulary:
 
     @cached_property
     def meanings(self) -> Floats:
+        """(phrases, width); see `Sample.meanings`."""
         return self.sample.meanings(self.vectors, self.centre, self.users)
 
     @cached_property

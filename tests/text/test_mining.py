@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcb.readers.reading import read_graph
-from gcb.text.mining import mine, mine_phrases
+from gcb.text.mining import mine_phrases
 from tests import languages
 from tests.samples import TOPICS, topic_graph
 
@@ -137,10 +137,3 @@ def test_the_demo_reads_like_an_index_of_its_field():
     phrases = mine_phrases(read_graph("demo").documents)
     assert {"sparse arrays", "null hypothesis"} <= set(phrases[:100])
     assert not {"following example", "previous result"} & {phrase.lower() for phrase in phrases}
-
-
-def test_a_phrase_knows_its_documents_among_blanks_copies_and_other_languages():
-    documents = ["", *languages.GERMAN, *languages.GERMAN[:3], "", *languages.TICKETS]
-    for phrase in mine(documents):
-        start = phrase.name.casefold()[:3]
-        assert all(start in documents[row].casefold() for row in phrase.rows)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gcb.text.language import by_language, even_sample
-from gcb.text.mining.candidates import Mined, ranked_phrases
+from gcb.text.mining.candidates import ranked_phrases
 from gcb.text.mining.corpus import Corpus
 from gcb.text.mining.english import English
 from gcb.text.mining.german import German
@@ -19,36 +19,26 @@ _EXCERPT = 4000  # characters of one document
 
 
 def mine_phrases(documents: Sequence[str], limit: int = _PHRASES) -> list[str]:
-    """At most `limit` distinct noun phrases in their usual spelling, the best first."""
-    return [phrase.name for phrase in mine(documents, limit)]
-
-
-def mine(documents: Sequence[str], limit: int = _PHRASES) -> list[Mined]:
-    """`mine_phrases`, with the evidence for each.
+    """At most `limit` distinct noun phrases in their usual spelling, the best first.
 
     Each language of a mixed corpus gets places in the list in proportion to its documents.
     """
-    row_of = _sample(documents)
     places = [
-        (rank / len(texts), phrase._replace(rows=[row_of[texts[at]] for at in phrase.rows]))
-        for language, texts in by_language(list(row_of)).items()
+        (rank / len(texts), phrase)
+        for language, texts in by_language(_sample(documents)).items()
         for rank, phrase in enumerate(_mine(texts, language)[:limit])
     ]
-    best: dict[str, Mined] = {}
-    for _, phrase in sorted(places):
-        best.setdefault(phrase.name, phrase)
-    return list(best.values())[:limit]
+    return list(dict.fromkeys(phrase for _, phrase in sorted(places)))[:limit]
 
 
-def _mine(texts: Sequence[str], language: str) -> list[Mined]:
+def _mine(texts: Sequence[str], language: str) -> list[str]:
     corpus = Corpus([tokenize(text, language) for text in texts])
     grammar = _GRAMMARS.get(language, Grammar)(corpus, language)
     return ranked_phrases(grammar) or ranked_phrases(Grammar(corpus, language))
 
 
-def _sample(documents: Sequence[str]) -> dict[str, int]:
-    """Distinct excerpts, and a row of each."""
-    rows = even_sample(range(len(documents)), _DOCUMENTS)
-    row_of = {documents[row][:_EXCERPT]: row for row in rows}
-    size = sum(len(text.encode(errors="ignore")) for text in row_of)
-    return dict(even_sample(list(row_of.items()), len(row_of) * _BYTES // max(1, size)))
+def _sample(documents: Sequence[str]) -> list[str]:
+    """Distinct excerpts."""
+    excerpts = list(dict.fromkeys(text[:_EXCERPT] for text in even_sample(documents, _DOCUMENTS)))
+    size = sum(len(text.encode(errors="ignore")) for text in excerpts)
+    return even_sample(excerpts, len(excerpts) * _BYTES // max(1, size))

@@ -31,31 +31,14 @@ _SHORT_TEXT = 25  # tokens
 _Occurrence = tuple[int, int, Standing]
 
 
-class Mined(NamedTuple):
-    """A noun phrase, and the evidence that it names a topic."""
-
-    name: str
-    rows: list[int]  # the documents that use it
-    support: int  # those of them that are no copies
-    topicality: float
-    is_lone: bool  # a single word
-    is_bland: bool
-    complete: float  # the share of its uses that are not inside a longer phrase
-
-    def worth(self, most_topical: float) -> float:
-        """By which phrases are ranked. Topicality counts up to `most_topical`."""
-        return float((min(self.topicality, most_topical) - 1) * (self.support - 0.9) ** 0.75)
-
-
 class _Candidate(NamedTuple):
     name: str
     words: Words
     documents: list[int]
     support: int
-    complete: float
 
 
-def ranked_phrases(grammar: Grammar) -> list[Mined]:
+def ranked_phrases(grammar: Grammar) -> list[str]:
     """The best first: phrases that many documents use, and those documents alike."""
     found = _collect(grammar)
     candidates: dict[str, _Candidate] = {}
@@ -92,7 +75,7 @@ def _candidate(grammar: Grammar, uses: list[_Occurrence], bar: _Bar) -> _Candida
     spans = _complete(corpus, uses, bar)
     if not spans:
         return None
-    starts, ends, standings = zip(*uses, strict=True)
+    starts, ends, _ = zip(*uses, strict=True)
     documents = sorted(set(corpus.document_at.take(starts).tolist()))
     # A blurb or a signature pasted into many documents is one use of its phrases.
     support = min(len(documents), corpus.distinct_contexts(starts, ends))
@@ -101,8 +84,7 @@ def _candidate(grammar: Grammar, uses: list[_Occurrence], bar: _Bar) -> _Candida
     name = grammar.name(spans, lenient=bar.lenient)
     if not name:
         return None
-    complete = 1 - standings.count(Standing.PART) / len(uses)
-    return _Candidate(name, corpus.words_in(spans[0]), documents, support, complete)
+    return _Candidate(name, corpus.words_in(spans[0]), documents, support)
 
 
 def _complete(corpus: Corpus, uses: list[_Occurrence], bar: _Bar) -> list[Span]:
@@ -118,9 +100,9 @@ def _complete(corpus: Corpus, uses: list[_Occurrence], bar: _Bar) -> list[Span]:
     return whole + parts if varied else []
 
 
-def _topical_first(grammar: Grammar, candidates: list[_Candidate]) -> list[Mined]:
+def _topical_first(grammar: Grammar, candidates: list[_Candidate]) -> list[str]:
     corpus = grammar.corpus
-    names, words, documents, support, complete = zip(*candidates, strict=True)
+    names, words, documents, support = zip(*candidates, strict=True)
     lone = np.array([len(phrase) == 1 for phrase in words])
     if np.median(np.bincount(corpus.document_at)) < _SHORT_TEXT:
         # Titles share too few words to be compared, and have no room for boilerplate.
@@ -130,9 +112,6 @@ def _topical_first(grammar: Grammar, candidates: list[_Candidate]) -> list[Mined
     uses = np.array(support)
     # A few documents can be alike by chance; for many, a slight likeness is evidence enough.
     topical = lift >= np.select([uses >= _MANY, lone], [_SLIGHT, _TOPICAL_WORD], _TOPICAL)
-    bland = map(grammar.is_bland, words)
-    columns = names, documents, support, lift.tolist(), lone.tolist(), bland, complete
-    mined = [Mined(*row) for row in zip(*columns, strict=True)]
-    worth = np.array([phrase.worth(_MOST_TOPICAL) for phrase in mined])
+    worth = (np.minimum(lift.astype(float), _MOST_TOPICAL) - 1) * (uses - 0.9) ** 0.75
     order = np.argsort(-worth * np.where(lone, _LONE_WORD, 1), kind="stable")
-    return [mined[at] for rank, at in enumerate(order) if topical[at] or rank < _ALWAYS_KEPT]
+    return [names[at] for rank, at in enumerate(order) if topical[at] or rank < _ALWAYS_KEPT]

@@ -132,9 +132,6 @@ class English(Grammar):
         padded = len(phrase) > 2 and self.entries[phrase[-1]].lemma in self.classes["containers"]
         return phrase[:-1] if padded else phrase
 
-    def is_bland(self, phrase: Words) -> bool:
-        return self.entries[phrase[-1]].lemma in self.classes["containers"]
-
     def name(self, spans: Sequence[Span], *, lenient: bool) -> str | None:
         corpus = self.corpus
         usual = self.usual_variant(spans)

@@ -56,10 +56,6 @@ class Grammar:
         """The words that carry the phrase's meaning."""
         return phrase
 
-    def is_bland(self, phrase: Words) -> bool:
-        """Whether it ends in a noun that says little, as "learning tasks" does."""
-        return False
-
     def content(self, excluded: frozenset[str]) -> Mask:
         """Per token: a word of several letters that is not `excluded`."""
         corpus = self.corpus
