@@ -17,6 +17,7 @@ from gcb.errors import GCBError
 _COLUMN_ROLES = ("id", "title", "text", "label", "split", "keywords", "links", "source", "target")
 _GRAPH = "a folder with nodes.csv and edges.csv, a supported file, or demo, cora or citeseer"
 _MODEL = "a model file, or the name of a model saved in the app"
+_NO_TEXTS = "leave out the nodes, and the phrases that fewer than 5 texts use"
 _TABLE = "CSV, or Parquet or Excel if it ends in .parquet or .xlsx"
 
 
@@ -39,6 +40,17 @@ def _pair(text: str) -> tuple[str, str]:
     if not equals:
         raise ArgumentTypeError(f"expected LABEL=NAME, not {text!r}")
     return key.strip(), value.strip()
+
+
+def _share(text: str) -> float:
+    try:
+        number = float(text.removesuffix("%"))
+    except ValueError:
+        number = 0
+    share = number / 100 if number > 1 or text.endswith("%") else number
+    if not 0 < share < 1:
+        raise ArgumentTypeError("expected a share below 1, such as 0.95 or 95%")
+    return share
 
 
 def _setting(text: str) -> tuple[str, float]:
@@ -112,6 +124,7 @@ def parser() -> ArgumentParser:
     add("--graph-encoder", metavar="KIND", help="decoupled, gcn, gat, gt or mlp")
     add("--pretraining", metavar="HOW", help="none, shipped, own, or a file from `gcb pretrain`")
     add("--all-labels", action="store_true", help="learn from every label, and report no scores")
+    add("--no-texts", action="store_true", help=_NO_TEXTS)
     _learning(train, "MODEL")
 
     add = (predict := command("predict", "write a model's predictions")).add_argument
@@ -119,17 +132,50 @@ def parser() -> ArgumentParser:
     add("graph", metavar="GRAPH", nargs="?", help="new nodes; by default the model's own")
     add("-o", "--output", type=Path, required=True, metavar="FILE", help=_TABLE)
     add("--activations", action="store_true", help="add a column for each concept")
+    add("--reasons", action="store_true", help="add runner_up, reason and unfamiliar")
     _reading(predict)
 
-    add = command("explain", "explain one node's prediction").add_argument
+    add = (explain := command("explain", "explain one node's prediction")).add_argument
     add("model", metavar="MODEL", help=_MODEL)
     add("node", metavar="NODE", help="the node's id")
+    add("--graph", metavar="GRAPH", help="new nodes, of which NODE is one")
     add("--off", action="append", default=[], metavar="CONCEPT", help="switch a concept off")
     add("--set", type=_setting, action="append", default=[], metavar="CONCEPT=0.3")
     add("--without", action="append", default=[], metavar="NODE", help="leave a neighbour out")
     add("--text", help="read this in place of the node's title and text")
     add("--json", action="store_true")
     add("--html", type=Path, metavar="FILE", help="also write a page that opens offline")
+    _reading(explain)
+
+    add = (drift := command("drift", "score new nodes, and show what has changed")).add_argument
+    add("model", metavar="MODEL", help=_MODEL)
+    add("graph", metavar="GRAPH", help="new nodes, with or without labels")
+    add("--precision", type=_share, default=0.95, metavar="0.95", help="wanted without review")
+    add("--json", action="store_true")
+    _reading(drift)
+
+    add = (
+        compare := command("compare", "show what changes from one model to another")
+    ).add_argument
+    add("model", metavar="MODEL", help=_MODEL)
+    add("other", metavar="MODEL", help="the later one")
+    add("--graph", metavar="GRAPH", help="compare on these nodes; by default on the later one's")
+    add("--json", action="store_true", help="with every changed node and phrase")
+    _reading(compare)
+
+    add = command("export", "write a copy of a model to hand over").add_argument
+    add("model", metavar="MODEL", help=_MODEL)
+    add("-o", "--output", type=Path, required=True, metavar="MODEL")
+    add("--no-texts", action="store_true", help=_NO_TEXTS)
+    add("--overwrite", "--force", action="store_true", help="replace an existing file")
+
+    add = command("serve", "answer POST /predict over HTTP").add_argument
+    add("model", metavar="MODEL", help=_MODEL)
+    add("--port", type=_whole(1, 65535), default=8000, metavar="N")
+    add("--address", "--host", default="127.0.0.1", help="any but loopback needs a token")
+    add("--token-file", type=Path, metavar="FILE", help="holds the token; or set GCB_TOKEN")
+    add("--max-rows", type=_whole(1), default=1000, metavar="N", help="in a request; default 1000")
+    add("--max-bytes", type=_whole(1), default=2**21, metavar="N", help="default 2 MiB")
 
     add = command("audit", "list the labels that look wrong").add_argument
     add("model", metavar="MODEL", help=_MODEL)

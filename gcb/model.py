@@ -17,7 +17,7 @@ from gcb.concepts.concept import position_of, tidy_name
 from gcb.errors import ModelError
 from gcb.experiments.known import BlackBoxScore, KnownResults
 from gcb.experiments.leakage_curves import SEEDS, Leakage
-from gcb.explain import keywords, overview, profiles
+from gcb.explain import bulk, keywords, overview, profiles, textless
 from gcb.explain.cases import Case, starting_cases
 from gcb.explain.measures import Measures, measure
 from gcb.explain.profiles import Preview, Profile
@@ -32,6 +32,8 @@ from gcb.training import edits
 if TYPE_CHECKING:
     import pandas as pd
 
+    from gcb.explain.comparison import Comparison
+    from gcb.explain.drift import Drift
     from gcb.training.trainer import Fitter
 
 _EDITS = (
@@ -57,7 +59,8 @@ class Model(Labelling):
 
     def __repr__(self) -> str:
         counts = f"{len(self.concepts)} concepts, {len(self.classes)} classes"
-        return f"<Model of {self.graph.name}: {counts}, {len(self.history)} edits>"
+        name = textless.graph_name(self.classified)
+        return f"<Model of {name}: {counts}, {len(self.history)} edits>"
 
     @property
     def bottleneck(self) -> Bottleneck:
@@ -68,6 +71,11 @@ class Model(Labelling):
     def graph(self) -> Graph:
         """The graph that it was trained on, with its split."""
         return self.classified.graph
+
+    @property
+    def has_texts(self) -> bool:
+        """False if it was saved without them: it then has no graph, and takes no edits."""
+        return self.classified.has_texts
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -124,14 +132,28 @@ class Model(Labelling):
         typed = self.fitter().unfitted(self.fitter().concepts_named(names), self.classified)
         return keywords.alignment_with_keywords(self.classified.with_bottleneck(typed))
 
-    def predict(self, graph: Graph | None = None, *, activations: bool = False) -> "pd.DataFrame":
+    def predict(
+        self, graph: Graph | None = None, *, activations: bool = False, reasons: bool = False
+    ) -> "pd.DataFrame":
         """id, prediction and confidence of the stored nodes, or of another graph's.
 
         That graph's links to ids that only the model has attach it to the stored graph.
+        `reasons` adds runner_up, reason, and unfamiliar: from 2 on, unlike the known nodes.
         """
         classified = self.classified if graph is None else with_new_nodes(self.classified, graph)
-        count = len(self.graph if graph is None else graph)
-        return overview.prediction_frame(classified, count, activations=activations)
+        return bulk.prediction_frame(classified, activations=activations, reasons=reasons)
+
+    def drift(self, graph: Graph) -> "Drift":
+        """New nodes held against the model's own: scores, what moved, and what needs no review."""
+        from gcb.explain.drift import Drift
+
+        return Drift(with_new_nodes(self.classified, graph))
+
+    def compare(self, other: "Model", graph: Graph | None = None) -> "Comparison":
+        """What changes from this model to `other`, on that one's nodes or on `graph`."""
+        from gcb.explain.comparison import Comparison
+
+        return Comparison(self.classified, other.classified, graph)
 
     def explain(
         self,
@@ -142,12 +164,13 @@ class Model(Labelling):
         without: Iterable[str] = (),
         text: str | None = None,
         links: Iterable[str] = (),
+        graph: Graph | None = None,
     ) -> Explanation:
-        """Explain a stored node, or a new one with `text` and `links`, under any interventions."""
+        """Explain a stored node, one of `graph`, or a new one with `text` and `links`."""
         name = None if node is None else str(node).strip()
         held = tuple((activations or {}).items())
         scenario = Scenario(name, _names(off), held, _names(without), text, _names(links))
-        return Explanation(self.classified, scenario)
+        return Explanation(scenario.setting(self.classified, graph), scenario)
 
     def search(self, query: str, limit: int = 8) -> list[str]:
         """Ids of the nodes that match by id, title or words of their text."""
@@ -311,21 +334,34 @@ class Model(Labelling):
                 cached.write(curves)
             yield curves
 
-    def save(self, path: str | Path, *, overwrite: bool = False, results: bool = False) -> None:
-        """The file holds the graph's texts. `results` adds known curves and black-box scores."""
-        storage.save(self._saved(results), Path(path), overwrite=overwrite)
+    def without_texts(self) -> "Model":
+        """With no graph or history, and refitted without the phrases that under 5 texts use."""
+        bare = textless.without_texts(self.classified, lambda *each: self.fitter().fit(*each))
+        return _opened(storage.Saved(bare, Provenance(), {}))
 
-    def write(self, file: IO[bytes], *, results: bool = False) -> None:
+    def save(
+        self,
+        path: str | Path,
+        *,
+        overwrite: bool = False,
+        results: bool = False,
+        texts: bool = True,
+    ) -> None:
+        """`results` adds known curves and black-box scores. For `texts`, see `without_texts`."""
+        storage.save(self._saved(results, texts), Path(path), overwrite=overwrite)
+
+    def write(self, file: IO[bytes], *, results: bool = False, texts: bool = True) -> None:
         """As `save`, to an open file."""
-        storage.write(self._saved(results), file)
+        storage.write(self._saved(results, texts), file)
 
     @property
     def _editor(self) -> edits.Editor:
         return edits.Editor(self.classified, self.fitter())
 
-    def _saved(self, results: bool) -> storage.Saved:
-        known = self.results.to_save(self.classified) if results else {}
-        return storage.Saved(self.classified, self.provenance, known)
+    def _saved(self, results: bool, texts: bool) -> storage.Saved:
+        model = self if texts else self.without_texts()
+        known = model.results.to_save(model.classified) if results and model.has_texts else {}
+        return storage.Saved(model.classified, model.provenance, known)
 
     def _edited(self, action: str, edited: ClassifiedGraph, note: str, *call: Any) -> Self:
         if call[0] not in LABEL_EDITS and edits.is_same(self.classified, edited):
@@ -341,7 +377,10 @@ class Model(Labelling):
 
 def load(path: str | Path) -> Model:
     """Open a model file of any format so far."""
-    saved = storage.load(Path(path))
+    return _opened(storage.load(Path(path)))
+
+
+def _opened(saved: storage.Saved) -> Model:
     classified = saved.classified
     results = KnownResults.of(classified, saved.results)
     return Model(classified, saved.provenance, _fitter(classified), results)

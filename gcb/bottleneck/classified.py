@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -32,6 +32,8 @@ class Predictions:
 @dataclass(frozen=True, eq=False)
 class ClassifiedGraph:
     """Everything else here is derived from the two fields, and kept once it is asked for."""
+
+    has_texts: ClassVar[bool] = True  # without them, reading `graph` or `embedded` is refused
 
     bottleneck: Bottleneck
     presence: Presence

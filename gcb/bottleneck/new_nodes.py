@@ -1,34 +1,93 @@
 """Applying a model to nodes that its own graph does not have."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from gcb import progress
+from gcb.arrays import Floats, Halves
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.embedded import EmbeddedGraph
+from gcb.bottleneck.interface import Presence
+from gcb.bottleneck.quoted import QuotedBottleneck, QuotedPresence
 from gcb.graph.checks import require_graph
-from gcb.graph.graph import Graph
-from gcb.graph.joining import joined, links_to_stored
+from gcb.graph.graph import UNLABELLED, Graph, Rows, undirected
+from gcb.graph.joining import joined, links_to_stored, with_classes_first
 from gcb.text.choice import require_readable
+from gcb.text.words import Words
 
-_HOPS_THAT_COUNT = 3  # the third gives the second its degrees
+
+@dataclass(frozen=True, eq=False)
+class NewNodes(ClassifiedGraph):
+    """A graph that starts with new nodes; stored ones that they link to follow."""
+
+    home: ClassifiedGraph
+    count: int  # of the new ones
+
+    @property
+    def rows(self) -> Rows:
+        """Of the new nodes."""
+        return np.arange(self.count)
+
+    @cached_property
+    def class_weights(self) -> Floats:
+        return self.home.class_weights
+
+    @cached_property
+    def speaks_for(self) -> list[int]:
+        return self.home.speaks_for
 
 
-def with_new_nodes(stored: ClassifiedGraph, new: Graph) -> ClassifiedGraph:
-    """A graph that starts with the `new` nodes. Links to stored ids bring those nodes along."""
+def with_new_nodes(stored: ClassifiedGraph, new: Graph, features: Halves | None = None) -> NewNodes:
+    """The model applied to `new`. Without their `features`, its texts are checked and embedded."""
     require_graph(new)
     encoder = stored.bottleneck.text_encoder
-    require_readable(encoder, new.documents)
-    embedded, links = EmbeddedGraph.of(new, encoder), links_to_stored(new, stored.graph)
-    if new.outside_links:
-        lost = len(new.outside_links) - len(links)
-        progress.note(f"Links to the model's own nodes: {len(links):,}; to unknown ids: {lost:,}.")
+    if features is None:
+        require_readable(encoder, new.documents)
+        features = encoder.embed(new.documents)
+    links = _links_to_stored(new, stored)
+    graph = with_classes_first(new, stored.graph.classes if stored.has_texts else stored.classes)
+    others = np.empty(0, np.int64)
     if links:
-        graph, others = joined(new, stored.graph, links)
-        is_near = np.arange(len(graph)) < len(new)
-        for _ in range(_HOPS_THAT_COUNT):
-            is_near |= graph.adjacency @ is_near > 0
-        features = np.vstack(
-            [embedded.features, stored.embedded.features[others[is_near[len(new) :]]]]
+        graph, others = joined(graph, stored.graph, links)
+        features = np.vstack([features, stored.embedded.features[others]])
+    presence = _presence(stored, EmbeddedGraph(graph, features, encoder), others)
+    return NewNodes(stored.bottleneck, presence, stored, len(new))
+
+
+def with_blank_node(stored: ClassifiedGraph) -> NewNodes:
+    """Where a typed text can be explained by a model that has no nodes of its own."""
+    labels, edges = np.full(1, UNLABELLED), undirected([])
+    blank = Graph(ids=[""], titles=[""], texts=[""], labels=labels, classes=(), edges=edges)
+    return with_new_nodes(stored, blank, stored.bottleneck.text_encoder.embed_typed([""]))
+
+
+def _links_to_stored(new: Graph, stored: ClassifiedGraph) -> list[tuple[int, int]]:
+    if not new.outside_links:
+        return []
+    if not stored.has_texts:
+        progress.note(
+            "This model was saved without its texts, so links to ids that are not among the new "
+            f"nodes were left out: {len(new.outside_links):,}."
         )
-        embedded = EmbeddedGraph(graph.subgraph(np.flatnonzero(is_near)), features, encoder)
-    return stored.with_graph(embedded)
+        return []
+    links = links_to_stored(new, stored.graph)
+    lost = len(new.outside_links) - len(links)
+    progress.note(f"Links to the model's own nodes: {len(links):,}; to unknown ids: {lost:,}.")
+    return links
+
+
+def _presence(stored: ClassifiedGraph, embedded: EmbeddedGraph, others: Rows) -> Presence:
+    """`others` are the stored rows that end the graph, whose phrases are already known."""
+    model, known = stored.bottleneck, stored.presence
+    if not isinstance(model, QuotedBottleneck):
+        return model.presence(embedded, known)
+    count = len(embedded) - len(others)
+    words = Words.of(embedded.passages(range(count)), model.rules)
+    uses = model.weighed(words, embedded.features[:count])
+    if len(others):
+        assert isinstance(known, QuotedPresence)
+        places = np.append(np.full(count, others[0]), others)
+        uses = known.uses.take(places).replaced(np.arange(count), uses)
+    return QuotedPresence(model, embedded, uses)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
-from gcb.arrays import BLOCK, Floats, blocks
+from gcb.arrays import BLOCK, Floats, blocks, ragged_take
 from gcb.graph.egonet import neighbours
 from gcb.graph.graph import Rows
 
@@ -62,6 +62,11 @@ class Links:
         for block in blocks(len(first)):
             yield block, self.step[block] @ first / self._totals[block, None]
 
+    def own_part(self, rows: Rows) -> Floats:
+        """(rows,) the weight that each node's own value has in its `mean`."""
+        part: Floats = self.step[rows].power(2).sum(axis=1) / self._totals[rows]
+        return part
+
     def mean_transposed(self, values: Floats) -> Floats:
         """Sends (nodes, columns) gradients back through `mean`."""
         sent: Floats = self.step @ (self.step @ (values / self._totals[:, None]))
@@ -76,7 +81,10 @@ class Links:
         """The nodes within two hops of `row`, itself first, and their entries in its row of P²."""
         first = np.append(row, neighbours(self.adjacency, row))
         through = 1 / (self.degrees[first] + 1)
-        sums = self.adjacency[first].T @ through
+        starts, at = ragged_take(self.adjacency.indptr, first)
+        onward = np.repeat(through, np.diff(starts))
+        sums = np.bincount(self.adjacency.indices[at], onward, len(self.degrees))
+        sums = sums.astype(float, copy=False)  # a count of nothing comes as integers
         sums[first] += through  # the self-loops
         reached = np.flatnonzero(sums > 0)
         weights = sums[reached] / np.sqrt((self.degrees[reached] + 1.0) * (self.degrees[row] + 1.0))

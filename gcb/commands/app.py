@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from functools import cache
 
+from gcb.addresses import is_loopback
 from gcb.commands.arguments import model_path
 from gcb.folders import APP_ROOT
 from gcb.ui import saved_models, settings
@@ -38,7 +39,7 @@ def keep_address_private() -> None:
 
 def server_flags(options: Namespace) -> list[str]:
     """What differs from .streamlit/config.toml, which Streamlit finds beside app.py."""
-    is_local = settings.is_loopback(options.address)
+    is_local = is_loopback(options.address)
     hosts = [
         "localhost",
         "127.0.0.1",

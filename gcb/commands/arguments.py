@@ -1,8 +1,11 @@
 """Turning the arguments that several commands share into graphs, models and files."""
 
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
+from typing import BinaryIO
 
 from gcb import progress
 from gcb.atomic import replacing
@@ -14,14 +17,14 @@ from gcb.readers.columns import Columns
 from gcb.readers.options import Options
 from gcb.readers.reading import read_with_files
 
-__all__ = ["graph_from", "model_path", "write_output"]
+__all__ = ["graph_from", "model_path", "output_file", "reading_options", "saved_as", "write_output"]
 
 
-def graph_from(options: Namespace, source: str) -> Graph:
-    """Also prints the data report, and stops if an output would replace a file that was read."""
+def reading_options(options: Namespace) -> Options:
+    """What the arguments say about how to read a graph."""
     columns = {field.name: getattr(options, f"{field.name}_column") for field in fields(Columns)}
     columns |= {role: tuple(names) for role, names in columns.items() if isinstance(names, list)}
-    reading = Options(
+    return Options(
         columns=Columns(**columns),
         class_names=dict(options.class_name),
         labels=options.labels,
@@ -29,20 +32,35 @@ def graph_from(options: Namespace, source: str) -> Graph:
         sheet=options.sheet,
         header_row=options.header_row,
     )
-    graph, files = read_with_files(source, options.edges, reading)
+
+
+def graph_from(options: Namespace, source: str) -> Graph:
+    """Also prints the data report, and stops if an output would replace a file that was read."""
+    graph, files = read_with_files(source, options.edges, reading_options(options))
     protect(options, files)
     for sentence in graph.report:
         progress.note(sentence)
     return graph
 
 
+def saved_as(path: Path, has_texts: bool) -> str:
+    """What to say of a model file that was written."""
+    holds = "the graph's texts" if has_texts else "no node's text, title or id"
+    return f"Saved as {path}, which contains {holds}."
+
+
 def write_output(path: Path, content: bytes) -> None:
     """Whole or not at all, unless the path is a stream."""
+    with output_file(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def output_file(path: Path) -> Iterator[BinaryIO]:
+    """As `write_output`, for content that comes in parts."""
     try:
-        if path.is_char_device() or path.is_fifo():  # such as /dev/stdout
-            path.write_bytes(content)
-        else:
-            with replacing(path.resolve()) as file:
-                file.write(content)
+        is_stream = path.is_char_device() or path.is_fifo()  # such as /dev/stdout
+        with path.open("wb") if is_stream else replacing(path.resolve()) as file:
+            yield file
     except OSError as error:
         raise GCBError(f"{path} could not be written: {error.strerror}.") from error

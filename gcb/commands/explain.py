@@ -3,7 +3,7 @@
 import json
 from argparse import Namespace
 
-from gcb.commands.arguments import model_path, write_output
+from gcb.commands.arguments import graph_from, model_path, write_output
 from gcb.model import load
 
 
@@ -16,6 +16,7 @@ def run(options: Namespace) -> None:
         activations=dict(options.set),
         without=options.without,
         text=options.text,
+        graph=None if options.graph is None else graph_from(options, options.graph),
     )
     if options.html:
         write_output(options.html, explanation.to_html().encode())

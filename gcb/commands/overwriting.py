@@ -10,7 +10,7 @@ from gcb.folders import model_path
 _OUTPUTS = ("output", "html")
 # Any other option that is a Path is an input too; these are text, since they may also be names.
 _GRAPH_OR_FILE = ("graph", "graphs", "edges", "pretraining")
-_MODELS = ("model", "keep_concepts")
+_MODELS = ("model", "other", "keep_concepts")
 _STUDY_FILES = ("study.html", "study.csv", "study-seeds.csv", "study.tex")
 
 

@@ -1,20 +1,63 @@
-"""`gcb predict`."""
+"""`gcb predict`: a table of predictions, written as it is made."""
 
 from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
 
 from gcb import progress
-from gcb.commands.arguments import graph_from, model_path, write_output
+from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.new_nodes import NewNodes, with_new_nodes
+from gcb.commands.arguments import graph_from, model_path, output_file, reading_options
+from gcb.commands.overwriting import protect
+from gcb.explain.bulk import prediction_frame
+from gcb.explain.labelled_rows import LabelledRows
 from gcb.model import load
-from gcb.views.spreadsheet import encoder_for
+from gcb.readers.streaming import LongTable
+from gcb.views.changes import scores_report
+from gcb.views.report import for_terminal
+from gcb.views.spreadsheet import encoder_for, write_parts
 
 
 def run(options: Namespace) -> None:
     """Write a table of predictions."""
-    encode = encoder_for(options.output)
+    encoder_for(options.output)  # an ending that cannot be written fails before any work
     model = load(model_path(options.model))
-    graph = None if options.graph is None else graph_from(options, options.graph)
-    predictions = model.predict(graph, activations=options.activations)
-    write_output(options.output, encode(predictions))
-    for note in model.notes:
-        progress.note(note)
-    progress.note(f"Wrote {len(predictions):,} predictions to {options.output}.")
+    labelled, written = LabelledRows(model.classified), 0
+
+    def frames() -> Iterator[pd.DataFrame]:
+        nonlocal labelled, written
+        for part in _parts(model.classified, options):
+            frame = prediction_frame(part, activations=options.activations, reasons=options.reasons)
+            labelled = labelled.with_rows(part) if isinstance(part, NewNodes) else labelled
+            written += len(frame)
+            yield frame
+
+    with output_file(options.output) as file:
+        write_parts(frames(), options.output, file)
+    for note in (*scores_report(labelled), *model.notes):
+        progress.note(for_terminal([note]))
+    progress.note(f"Wrote {written:,} predictions to {options.output}.")
+
+
+def _parts(stored: ClassifiedGraph, options: Namespace) -> Iterator[ClassifiedGraph]:
+    if options.graph is None:
+        yield stored
+        return
+    source = Path(options.graph).expanduser()
+    table = None if options.edges else LongTable.at(source, reading_options(options))
+    if table is None:
+        yield with_new_nodes(stored, graph_from(options, options.graph))
+        return
+    protect(options, [table.path])
+    progress.note(f"{table.path.name} has {table.rows:,} nodes and no links; it is read in parts.")
+    encoder = stored.bottleneck.text_encoder
+    with progress.stage("Classifying", table.rows) as advance:
+        for number, graph in enumerate(table.parts()):
+            # The first part settles the language, so that a long run cannot fail near its end.
+            with progress.reporting_to(progress.Silence()):
+                features = encoder.embed(graph.documents) if number else None
+                new = with_new_nodes(stored, graph, features)
+            yield new
+            advance(len(graph))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gcb.api import train
 from gcb.bottleneck.recipes import PaperRecipe, TrainableRecipe, recipe_named, successor
-from gcb.commands.arguments import graph_from, model_path
+from gcb.commands.arguments import graph_from, model_path, saved_as
 from gcb.errors import GCBError
 from gcb.model import Model, load
 from gcb.storage.file import require_free
@@ -18,6 +18,8 @@ def run(options: Namespace) -> None:
     keep = load(model_path(options.keep_concepts)) if options.keep_concepts else None
     recipe = _recipe(options, keep)
     classes = described(options.classes) if options.classes else None
+    if options.no_texts and isinstance(recipe, PaperRecipe):
+        raise GCBError("Only the default recipe's models can be saved without their texts.")
     model = train(
         graph_from(options, options.graph),
         classes=classes,
@@ -31,6 +33,7 @@ def run(options: Namespace) -> None:
         all_labels=options.all_labels,
         seed=options.seed,
     )
+    model = model.without_texts() if options.no_texts else model
     model.save(options.output, overwrite=options.overwrite)
     print(f"{len(model.concepts)} concepts: {', '.join(model.concepts)}")
     for part, score in model.scores.items():
@@ -39,7 +42,7 @@ def run(options: Namespace) -> None:
         print("No labelled nodes were held out, so there are no scores.")
     for note in model.notes:
         print(note)
-    print(f"Saved as {options.output}, which contains the graph's texts.")
+    print(saved_as(options.output, model.has_texts))
 
 
 def _recipe(options: Namespace, keep: Model | None) -> TrainableRecipe:

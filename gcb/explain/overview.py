@@ -184,23 +184,3 @@ def selection_frame(classified: ClassifiedGraph, rows: Rows) -> "pd.DataFrame":
             "split": [part_names[part] for part in graph.split[rows].tolist()],
         }
     )
-
-
-def prediction_frame(
-    classified: ClassifiedGraph, count: int, *, activations: bool
-) -> "pd.DataFrame":
-    """id, prediction and confidence of the first `count` nodes; on request, activations too."""
-    import pandas as pd
-
-    rows, is_all = np.arange(count), count == len(classified.graph)
-    predictions = classified.predictions if is_all else classified.predict(rows)
-    columns = {
-        "id": classified.graph.ids[:count],
-        "prediction": np.array(classified.classes, object)[predictions.classes],
-        "confidence": predictions.confidence,
-    }
-    if activations:
-        values = classified.presence.activations(rows).T
-        for name, column in zip(classified.concepts, values, strict=True):
-            columns[f"{name} (concept)" if name in columns else name] = column
-    return pd.DataFrame(columns)

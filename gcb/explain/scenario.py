@@ -8,8 +8,10 @@ from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.embedded import EmbeddedGraph
 from gcb.bottleneck.focus import Focus
 from gcb.bottleneck.interface import Trace
+from gcb.bottleneck.new_nodes import with_blank_node, with_new_nodes
 from gcb.errors import GraphError, ModelError
 from gcb.graph.egonet import NEW_NODE
+from gcb.graph.graph import Graph
 from gcb.memo import kept_on_first_argument
 from gcb.text.choice import require_readable
 
@@ -49,6 +51,16 @@ class Scenario:
     def as_measured(self) -> Self:
         """Without the interventions on concepts."""
         return replace(self, off=(), activations=())
+
+    def setting(self, stored: ClassifiedGraph, new: Graph | None) -> ClassifiedGraph:
+        """The graph in which its node is: the model's own, or the `new` nodes."""
+        if new is not None:
+            if self.node is not None:
+                new.row(self.node)  # a mistyped id fails before any text is embedded
+            return with_new_nodes(stored, new)
+        if stored.has_texts or self.node is not None or self.links:
+            return stored
+        return with_blank_node(stored)
 
     def trace(self, classified: ClassifiedGraph) -> Trace:
         """Where the node's concepts come from. Switching them reuses it."""

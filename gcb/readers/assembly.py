@@ -9,6 +9,7 @@ import pyarrow as pa
 from gcb.errors import GraphError
 from gcb.graph import limits
 from gcb.graph.graph import Graph, undirected
+from gcb.readers.cleaning import NO_VALUE
 from gcb.readers.edge_tables import ends_in_table
 from gcb.readers.ids import node_ids, without_point_zero
 from gcb.readers.label_columns import joined_cells, label_cells
@@ -19,7 +20,7 @@ from gcb.readers.options import Options
 from gcb.readers.recognition import Roles, recognise
 from gcb.readers.report import column_notes, findings, overview
 from gcb.readers.splits import read_split
-from gcb.readers.table import BATCH_ROWS, NO_VALUE, Table, Tables
+from gcb.readers.table import BATCH_ROWS, Table, Tables
 from gcb.wording import counted, listed
 
 _TOTALS = ("total", "total:", "totals", "grandtotal")

@@ -11,11 +11,11 @@ import pandas as pd
 
 from gcb.errors import GraphError
 from gcb.graph.graph import UNLABELLED, Rows
+from gcb.readers.cleaning import NO_VALUE
 from gcb.readers.ids import without_point_zero
 from gcb.readers.label_sets import LabelSets, label_sets, unused_mark
 from gcb.readers.lists import list_items
 from gcb.readers.options import LabelMode
-from gcb.readers.table import NO_VALUE
 from gcb.wording import counted, listed
 
 NO_LABEL = {*map(str.casefold, NO_VALUE), "-", "–", "—", "?", "unlabelled", "unlabeled"}

@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 from gcb.errors import GraphError
 from gcb.graph import limits
 from gcb.graph.graph import Rows, undirected
+from gcb.readers.cleaning import NO_VALUE
 from gcb.readers.ids import UNKNOWN, near_miss, refuse_rounded, rows_of, without_point_zero
 from gcb.readers.lists import id_splitter
-from gcb.readers.table import NO_VALUE, Table, batches
+from gcb.readers.table import Table, batches
 from gcb.wording import counted, listed
 
 _THOUSANDS = r"\d{1,3}(,\d{3})+"

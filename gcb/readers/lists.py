@@ -8,7 +8,8 @@ from contextlib import suppress
 
 import pandas as pd
 
-from gcb.readers.table import NO_VALUE, cell_text
+from gcb.readers.cleaning import NO_VALUE
+from gcb.readers.table import cell_text
 
 _SEPARATORS = ";|\n,"
 _QUOTED_ITEMS = re.compile(r"""[\[{]\s*['"].*['"]\s*[\]}]""", re.DOTALL)

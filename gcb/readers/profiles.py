@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from gcb.graph import limits
-from gcb.readers.table import NO_VALUE, Table
+from gcb.readers.cleaning import NO_VALUE
+from gcb.readers.table import Table
 
 SAMPLE_ROWS = 2_000
 _NUMBER = r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?"

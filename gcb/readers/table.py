@@ -3,7 +3,6 @@
 import json
 import math
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,6 +17,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gcb.readers.cleaning import clean
 from gcb.readers.escapes import unescaped
 from gcb.wording import listed
 
@@ -25,11 +25,7 @@ BATCH_ROWS = 20_000  # how many rows exist as Python objects at once
 FURTHER_CELLS = "further cells"  # the column for what a row has beyond its header, one a line
 _NUMBERED = re.compile(r"(.+?)(?: \(\d{1,3}\)|\.\d{1,3})")
 _BRIEF = 300  # characters
-# How databases, R, pandas and spreadsheets write "no value". As an id, each is just an id.
-NO_VALUE = ("NULL", "null", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N")
 _EXACT_BELOW = 1e15  # a spreadsheet keeps 15 digits of a number
-_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\u200b\ufeff\ud800-\udfff]")
-_ODD_SPACE = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f\xa0\u202f]")
 
 Item = TypeVar("Item")
 
@@ -143,7 +139,7 @@ def column_names(header: Iterable[str]) -> list[str]:
     seen: Counter[str] = Counter()
     names = []
     for position, cell in enumerate(header):
-        name = " ".join(_clean(cell).split())
+        name = " ".join(clean(cell).split())
         if name in ("", f"Unnamed: {position}", f"__index_level_{position}__"):
             name = f"column {position + 1}" if position else "index"
         seen[name] += 1
@@ -173,25 +169,18 @@ def _strings(cells: pd.Series) -> list[pa.Array]:
         strings = strings.fill_null("") if strings.null_count else strings
         return list(strings.chunks) if isinstance(strings, pa.ChunkedArray) else [strings]
     if pd.api.types.infer_dtype(cells, skipna=False) == "string":
-        with suppress(UnicodeEncodeError):  # half a surrogate pair, which `_clean` removes
+        with suppress(UnicodeEncodeError):  # half a surrogate pair, which `clean` removes
             return [pa.array(cells.tolist(), pa.large_string())]
-    return [pa.array([_clean(cell_text(cell)) for cell in cells.tolist()], pa.large_string())]
+    return [pa.array([clean(cell_text(cell)) for cell in cells.tolist()], pa.large_string())]
 
 
 def _tidy(strings: pa.Array) -> pa.Array:
     unusual = pc.invert(pc.ascii_is_printable(strings))
     if unusual.true_count:
-        cleaned = pa.array(map(_clean, strings.filter(unusual).to_pylist()), strings.type)
+        cleaned = pa.array(map(clean, strings.filter(unusual).to_pylist()), strings.type)
         strings = pc.replace_with_mask(strings, unusual, cleaned)
     trimmed = pc.utf8_trim_whitespace(strings)
     return strings if trimmed.equals(strings) else trimmed  # no second copy of a tidy column
-
-
-def _clean(text: str) -> str:
-    """The same text whichever system saved it."""
-    if not text.isprintable():
-        text = _ODD_SPACE.sub(" ", _INVISIBLE.sub("", re.sub("\r+\n?", "\n", text)))
-    return unicodedata.normalize("NFC", text)
 
 
 def cell_text(cell: object) -> str:

@@ -15,7 +15,9 @@ from gcb.atomic import replacing
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.history import Provenance
 from gcb.errors import ModelError
+from gcb.explain.textless import Textless
 from gcb.graph.limits import MAX_UNPACKED_BYTES
+from gcb.storage import textless
 from gcb.storage.earlier import upgraded
 from gcb.storage.manifest import CONTENTS, FORMAT, MANIFEST
 from gcb.storage.members import DAMAGE, Members
@@ -61,8 +63,11 @@ def save(saved: Saved, path: Path, *, overwrite: bool) -> None:
 
 def write(saved: Saved, file: IO[bytes]) -> None:
     """To an open file."""
-    graph = saved.classified.graph
-    manifest, contents, arrays = taken_apart(saved.classified, saved.provenance)
+    model = saved.classified
+    if isinstance(model, Textless):
+        manifest, contents, arrays, remembered = textless.taken_apart(model)
+    else:
+        manifest, contents, arrays = taken_apart(model, saved.provenance)
     with ZipFile(file, "w") as archive:
 
         def put(name: str, content: bytes | str) -> None:
@@ -71,9 +76,11 @@ def write(saved: Saved, file: IO[bytes]) -> None:
 
         put("model.json", MANIFEST.dump_json(manifest, indent=1))
         put("bottleneck.json", CONTENTS.dump_json(contents))
-        for column in ("ids", "titles", "texts"):
-            put(f"nodes/{column}.json", json.dumps(getattr(graph, column)))
-        put("nodes/keywords.json", json.dumps(graph.keywords))
+        if model.has_texts:
+            for column in ("ids", "titles", "texts", "keywords"):
+                put(f"nodes/{column}.json", json.dumps(getattr(model.graph, column)))
+        else:
+            put(textless.MEMBER, remembered)
         for name, array in sorted(arrays.items()):
             with archive.open(ZipInfo(f"arrays/{name}.npy"), "w", force_zip64=True) as member:
                 write_array(member, np.asarray(array), allow_pickle=False)
@@ -120,6 +127,10 @@ def _saved(members: Members, described: bytes, version: int) -> Saved:
     else:
         manifest, arrays = MANIFEST.validate_json(described), members
         contents = CONTENTS.validate_json(members.description("bottleneck.json"))
+    if textless.MEMBER in members.archive.namelist():
+        remembered = members.description(textless.MEMBER)
+        model = textless.put_together(manifest, contents, arrays, remembered)
+        return Saved(model, manifest.provenance, {})
     classified = put_together(manifest, contents, arrays, members.strings)
     matches = filter(None, map(_RESULT.fullmatch, members.archive.namelist()))
     named = {match[1]: match[0] for match in matches}

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.embedded import EmbeddedGraph
 from gcb.bottleneck.history import Provenance
+from gcb.bottleneck.interface import Bottleneck
 from gcb.bottleneck.predictor import Predictor
 from gcb.bottleneck.quoted import QuotedBottleneck, QuotedPresence, phrases_of
 from gcb.bottleneck.recipes import QuotedRecipe
@@ -30,7 +31,7 @@ def taken_apart(
     graph, fitted = model.graph, model.bottleneck
     is_quoted = isinstance(model.presence, QuotedPresence)
     settings, arrays = _quoted_parts(model) if is_quoted else _cosine_parts(model)
-    arrays |= {
+    arrays |= predictor_arrays(fitted) | {
         "labels": graph.labels,
         "split": np.asarray(graph.split),
         "edges": graph.edges.astype(np.int32),
@@ -38,21 +39,40 @@ def taken_apart(
     }
     if graph.unscored is not None:
         arrays["unscored"] = graph.unscored
-    for depth, (weights, bias) in enumerate(fitted.predictor.layers):
-        arrays |= {f"predictor/weights{depth}": weights, f"predictor/bias{depth}": bias}
-    manifest = Manifest(
+    manifest, contents = described(
+        model,
+        settings,
         graph=graph.name,
         data_fingerprint=graph.fingerprint,
         data_report=graph.report,
+        provenance=provenance,
+        graph_classes=graph.classes,
+        class_meanings=graph.class_meanings,
+    )
+    return manifest, contents, arrays
+
+
+def predictor_arrays(fitted: Bottleneck) -> dict[str, NDArray[Any]]:
+    """The weights and the bias of each layer."""
+    arrays: dict[str, NDArray[Any]] = {}
+    for depth, (weights, bias) in enumerate(fitted.predictor.layers):
+        arrays |= {f"predictor/weights{depth}": weights, f"predictor/bias{depth}": bias}
+    return arrays
+
+
+def described(
+    model: ClassifiedGraph, settings: QuotedSettings | CosineSettings, **of_the_graph: Any
+) -> tuple[Manifest, Contents]:
+    """`of_the_graph` holds the manifest's fields that the bottleneck does not know."""
+    fitted = model.bottleneck
+    manifest = Manifest(
         recipe=fitted.recipe,
         seed=fitted.seed,
         text_encoder=fitted.text_encoder,
         notes=fitted.notes,
-        provenance=provenance,
         scores={part.name.lower(): score for part, score in model.scores.items()},
-        graph_classes=graph.classes,
-        class_meanings=graph.class_meanings,
         concepts=fitted.names,
+        **of_the_graph,
     )
     contents = Contents(
         classes=len(fitted.classes),
@@ -62,7 +82,7 @@ def taken_apart(
         guess_scale=fitted.guess_scale,
         settings=settings,
     )
-    return manifest, contents, arrays
+    return manifest, contents
 
 
 def put_together(
@@ -70,6 +90,16 @@ def put_together(
 ) -> ClassifiedGraph:
     """`strings` reads a member of the nodes' strings. Parts that disagree are a ValueError."""
     embedded = _embedded(manifest, arrays, strings)
+    shared = shared_fields(manifest, contents, arrays, embedded.features.shape[1])
+    if isinstance(contents.settings, QuotedSettings):
+        return _quoted(shared, contents.settings, arrays, embedded)
+    return _cosine(shared, contents.settings, arrays, embedded)
+
+
+def shared_fields(
+    manifest: Manifest, contents: Contents, arrays: Arrays, width: int
+) -> dict[str, Any]:
+    """Those of any `Bottleneck`, whose text vectors have this width."""
     depths = range(sum(name.startswith("predictor/bias") for name in arrays))
     layers = ((arrays[f"predictor/weights{d}"], arrays[f"predictor/bias{d}"]) for d in depths)
     predictor = Predictor(tuple(layers))
@@ -87,15 +117,13 @@ def put_together(
         "guess_scale": contents.guess_scale,
     }
     logits = predictor.logits(np.ones(len(contents.concepts), np.float32))
-    _require(
-        phrases.vectors.shape == (len(phrases), embedded.features.shape[1]),
+    require(
+        phrases.vectors.shape == (len(phrases), width),
         len(predictor.layers) in (1, 2) and logits.shape == (contents.classes,),
         2 <= contents.classes <= len(manifest.graph_classes) and np.isfinite(logits).all(),
         isinstance(manifest.recipe, QuotedRecipe) == isinstance(contents.settings, QuotedSettings),
     )
-    if isinstance(contents.settings, QuotedSettings):
-        return _quoted(shared, contents.settings, arrays, embedded)
-    return _cosine(shared, contents.settings, arrays, embedded)
+    return shared
 
 
 def _embedded(
@@ -103,7 +131,7 @@ def _embedded(
 ) -> EmbeddedGraph:
     features = arrays["features"].astype(np.float16, copy=False)
     nodes, width = features.shape
-    _require(width)  # or any number of nodes would take no room
+    require(width)  # or any number of nodes would take no room
     ids, titles, texts = (
         _COLUMN.validate_python(strings(f"nodes/{name}.json", nodes))
         for name in ("ids", "titles", "texts")
@@ -123,7 +151,7 @@ def _embedded(
         name=manifest.graph,
         report=manifest.data_report,
     )
-    _require(
+    require(
         len(ids) == len(titles) == len(texts) == nodes,
         graph.keywords is None or len(graph.keywords) == nodes,
         graph.unscored is None or graph.unscored.shape == (nodes,),
@@ -138,27 +166,44 @@ def _embedded(
     return EmbeddedGraph(graph, features, manifest.text_encoder)
 
 
-def _quoted_parts(model: ClassifiedGraph) -> tuple[QuotedSettings, dict[str, NDArray[Any]]]:
-    assert isinstance(model.presence, QuotedPresence)
-    fitted, uses = model.presence.bottleneck, model.presence.uses
+def quoted_parts(fitted: QuotedBottleneck) -> tuple[QuotedSettings, dict[str, NDArray[Any]]]:
+    """What it has beyond the `shared_fields`."""
     arrays: dict[str, NDArray[Any]] = {
         "phrases": fitted.phrases.vectors.astype(np.float16),
         "centre": fitted.centre,
         "phrase_centre": fitted.phrase_centre,
     }
+    return QuotedSettings(fitted.alpha, fitted.rules), arrays
+
+
+def quoted_bottleneck(
+    shared: dict[str, Any], settings: QuotedSettings, arrays: Arrays
+) -> QuotedBottleneck:
+    """From the `shared_fields` and the `quoted_parts`."""
+    centres: dict[str, Any] = {
+        name: arrays[name].astype(np.float32) for name in ("centre", "phrase_centre")
+    }
+    fitted = QuotedBottleneck(**shared, **centres, rules=settings.rules, alpha=settings.alpha)
+    require(
+        list(fitted.phrases.names) == phrases_of(fitted.concepts) and fitted.predictor.is_linear,
+        all(centre.shape == fitted.phrases.vectors.shape[1:] for centre in centres.values()),
+    )
+    return fitted
+
+
+def _quoted_parts(model: ClassifiedGraph) -> tuple[QuotedSettings, dict[str, NDArray[Any]]]:
+    assert isinstance(model.presence, QuotedPresence)
+    (settings, arrays), uses = quoted_parts(model.presence.bottleneck), model.presence.uses
     arrays |= {
         f"uses/{name}": getattr(uses, name) for name in ("first", "phrases", "spans", "weights")
     }
-    return QuotedSettings(fitted.alpha, fitted.rules), arrays
+    return settings, arrays
 
 
 def _quoted(
     shared: dict[str, Any], settings: QuotedSettings, arrays: Arrays, embedded: EmbeddedGraph
 ) -> ClassifiedGraph:
-    centres: dict[str, Any] = {
-        name: arrays[name].astype(np.float32) for name in ("centre", "phrase_centre")
-    }
-    fitted = QuotedBottleneck(**shared, **centres, rules=settings.rules, alpha=settings.alpha)
+    fitted = quoted_bottleneck(shared, settings, arrays)
     uses = Uses(
         arrays["uses/first"].astype(np.int64, copy=False),
         arrays["uses/phrases"].astype(np.int32, copy=False),
@@ -166,9 +211,7 @@ def _quoted(
         arrays["uses/weights"].astype(np.float32, copy=False),
     )
     count = len(uses.phrases)
-    _require(
-        list(fitted.phrases.names) == phrases_of(fitted.concepts) and fitted.predictor.is_linear,
-        all(centre.shape == embedded.features.shape[1:] for centre in centres.values()),
+    require(
         uses.first.shape == (len(embedded) + 1,) and (np.diff(uses.first) >= 0).all(),
         uses.first[0] == 0 and uses.first[-1] == count,
         uses.phrases.shape == uses.weights.shape == (count,) and uses.spans.shape == (count, 2),
@@ -198,7 +241,7 @@ def _cosine(
     space = restore_space(arrays, settings.graph_encoder, settings.text_only_encoder, width)
     fitted = CosineBottleneck(**shared, space=space, off_topic=settings.off_topic)
     floors = space.floors(fitted.vectors)
-    _require(
+    require(
         bool(space.inputs(embedded.features[:1]).isfinite().all()),
         np.isfinite(fitted.directions).all() and (floors is None or np.isfinite(floors).all()),
         {concept.phrases[0] for concept in fitted.candidates} <= set(fitted.phrases.names),
@@ -206,7 +249,7 @@ def _cosine(
     return ClassifiedGraph.of(fitted, embedded)
 
 
-def _require(*checks: object) -> None:
+def require(*checks: object) -> None:
     """Sparse products trust their indices, so parts that disagree must never reach them."""
     if not all(checks):
         raise ValueError("the parts of the model do not fit together")

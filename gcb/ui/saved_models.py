@@ -50,6 +50,8 @@ def _open(path: Path, stamp: int) -> Model:
 
 def _warm(model: Model) -> None:
     """What the first visitor would otherwise wait for, in the order they need it."""
+    if not model.has_texts:
+        return
     _ = model.cases
     for module in ("networkx", "wordcloud", "scipy.optimize"):
         import_module(module)

@@ -1,21 +1,14 @@
 """What the operator decided when starting the app. Visitors can change none of it."""
 
 import os
-from ipaddress import ip_address
 from pathlib import Path
 
 import streamlit as st
 
+from gcb.addresses import is_loopback
+
 MODEL_VARIABLE = "GCB_MODEL"
 WRITING_VARIABLE = "GCB_WRITING"  # "on" or "off"; unset, it follows the address
-
-
-def is_loopback(address: str | None) -> bool:
-    """Whether only this machine can reach the address."""
-    try:
-        return address == "localhost" or ip_address(address or "").is_loopback
-    except ValueError:
-        return False
 
 
 def may_write() -> bool:

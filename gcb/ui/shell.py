@@ -115,6 +115,6 @@ def _with_model(page: Page, visitor: Visitor) -> None:
         )
     with st.spinner("Opening the model"):
         opened = OpenModel.of(visitor, name, paths[name])
-        _ = opened.saved.cases
+        _ = opened.saved.has_texts and opened.saved.cases
     with st.container(key="page"):
         page.render(opened)

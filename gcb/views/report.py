@@ -61,7 +61,11 @@ def text_report(explanation: Explanation) -> str:
     if not explanation.is_exact:
         lines.append("Contributions and sources are leave-one-out effects, and do not add up.")
     lines += explanation.classified.bottleneck.notes
-    # Users' text must not reach a terminal as control codes.
+    return for_terminal(lines)
+
+
+def for_terminal(lines: list[str]) -> str:
+    """Users' text must not reach a terminal as control codes."""
     return "\n".join(
         "".join(c if c >= " " and not "\x7f" <= c <= "\x9f" else " " for c in line)
         for line in lines

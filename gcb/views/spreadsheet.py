@@ -2,9 +2,11 @@
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import astuple, fields
+from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 
@@ -29,22 +31,44 @@ def encoder_for(path: Path) -> Callable[[pd.DataFrame], bytes]:
     return to_parquet if suffix in (".parquet", ".pq") else to_csv
 
 
-def to_csv(frame: pd.DataFrame, *, for_excel: bool = False) -> bytes:
+def write_parts(frames: Iterable[pd.DataFrame], path: Path, file: BinaryIO) -> None:
+    """One table from its parts, in the format of `path`. Only a workbook is held whole."""
+    encode = encoder_for(path)
+    if encode is to_csv:
+        for number, frame in enumerate(frames):
+            file.write(to_csv(frame, with_header=not number))
+    elif encode is to_parquet:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        tables = (pa.Table.from_pandas(_named(frame), preserve_index=False) for frame in frames)
+        first = next(tables)
+        with pq.ParquetWriter(file, first.schema) as writer:
+            for table in chain([first], tables):
+                writer.write_table(table)
+    else:
+        file.write(encode(pd.concat(frames)))
+
+
+def to_csv(frame: pd.DataFrame, *, for_excel: bool = False, with_header: bool = True) -> bytes:
     """UTF-8; `for_excel` adds the byte-order mark without which Excel garbles accents."""
     header = escaped(pd.Series(frame.columns, dtype=str)).tolist()
     columns = (frame.iloc[:, at] for at in range(len(header)))
     safe = [cells if pd.api.types.is_numeric_dtype(cells) else escaped(cells) for cells in columns]
     text: str = pd.DataFrame(dict(enumerate(safe))).to_csv(
-        index=False, header=header, lineterminator="\r\n"
+        index=False, header=with_header and header, lineterminator="\r\n"
     )
     return text.encode("utf-8-sig" if for_excel else "utf-8")
 
 
 def to_parquet(frame: pd.DataFrame) -> bytes:
     """With a number added to a repeated column name, which Parquet does not allow."""
-    named = frame.set_axis(column_names(frame.columns), axis="columns")
-    content: bytes = named.to_parquet(index=False)
+    content: bytes = _named(frame).to_parquet(index=False)
     return content
+
+
+def _named(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.set_axis(column_names(frame.columns), axis="columns")
 
 
 def to_xlsx(frame: pd.DataFrame) -> bytes:

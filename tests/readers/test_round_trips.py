@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from torch_geometric.data import Data
 
 from gcb.graph.graph import Graph
+from gcb.readers.cleaning import NO_VALUE
 from gcb.readers.reading import preview, read_graph
-from gcb.readers.table import NO_VALUE
 from tests.readers.contents import links_of, nodes_of, parts_of
 
 AWKWARD_IDS = ["007", "7", "NA", "null", "1234567890123456789", "1e5", "a b", "a,b", "é", "True"]

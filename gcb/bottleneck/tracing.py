@@ -1,0 +1,94 @@
+"""Traces of many nodes of one graph, which share the work that each would do for itself."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcb.arrays import Floats, Indices, largest_first, ragged_take
+from gcb.bottleneck.focus import Focus
+from gcb.bottleneck.interface import Presence, Trace, Use
+from gcb.bottleneck.quoted import QuotedPresence, QuotedTrace
+from gcb.graph.graph import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Tracer:
+    """Its traces equal those of `Presence.trace`, for nodes that are not changed."""
+
+    presence: Presence
+
+    def traces(self, rows: Rows, activations: Floats) -> Iterator[Trace]:
+        """Of a block of rows, with their (rows, concepts) activations."""
+        presence, embedded = self.presence, self.presence.embedded
+        if not isinstance(presence, QuotedPresence):
+            yield from (presence.trace(Focus(embedded, row)) for row in rows.tolist())
+            return
+        alpha, own_scales = presence.bottleneck.alpha, np.ones(len(rows))
+        if alpha < 1:
+            own_scales = alpha + (1 - alpha) * embedded.links.own_part(rows)
+        for row, found, scale in zip(rows.tolist(), activations, own_scales.tolist(), strict=True):
+            yield _IndexedTrace(presence, Focus(embedded, row), self._index, found, scale)
+
+    @cached_property
+    def _index(self) -> "_UseIndex":
+        assert isinstance(self.presence, QuotedPresence)
+        return _UseIndex.of(self.presence)
+
+
+@dataclass(frozen=True, eq=False)
+class _UseIndex:
+    """Each use of a phrase, once for each concept that has it; by concept, node and amount."""
+
+    keys: Indices  # concept × nodes + row
+    uses: NDArray[np.int32]  # (entries, 3): the phrase, and its span
+    amounts: Floats  # weight × strength
+
+    @classmethod
+    def of(cls, presence: QuotedPresence) -> Self:
+        uses, strengths = presence.uses, presence.bottleneck.strengths
+        first, at = ragged_take(strengths.indptr, uses.phrases.astype(np.int64))
+        use = np.repeat(np.arange(len(uses.phrases)), np.diff(first))
+        keys = strengths.indices[at].astype(np.int64) * len(uses) + uses.texts[use]
+        amounts = uses.weights[use] * strengths.data[at]
+        order = np.lexsort((-amounts, keys))
+        table = np.column_stack([uses.phrases, uses.spans])[use[order]]
+        return cls(keys[order], table, amounts[order])
+
+
+@dataclass(frozen=True, eq=False)
+class _IndexedTrace(QuotedTrace):
+    """Reads its ego-net only when it is asked for a neighbour's words."""
+
+    index: _UseIndex
+    found: Floats  # (concepts,) the activations
+    own_scale: float  # how much the node's own text counts
+
+    @cached_property
+    def activations(self) -> Floats:
+        return self.found
+
+    def uses(self, concept: int, limit: int | None = None, row: int | None = None) -> list[Use]:
+        if row not in (None, self.focus.row) or not self.found[concept]:
+            return super().uses(concept, limit, row)
+        index, start = self.index, concept * len(self.presence.uses)
+        if row is None:
+            end = index.keys.searchsorted(start + self._rows, "right")
+            counts = end - index.keys.searchsorted(start + self._rows)
+            at = np.repeat(end - counts.cumsum(), counts) + np.arange(counts.sum())
+            parts = index.amounts[at] * np.repeat(self._scales, counts)
+            kept = largest_first(parts)[:limit]
+            at, parts = at[kept], parts[kept]
+        else:
+            at = np.arange(*index.keys.searchsorted((start + row, start + row + 1)))[:limit]
+            parts = index.amounts[at] * self.own_scale
+        names = self._bottleneck.phrases.names
+        total = float(self.found[concept]) ** (1 / self._bottleneck.recipe.power)
+        columns = index.keys[at].tolist(), index.uses[at].tolist(), parts.tolist()
+        return [
+            Use(key - start, names[phrase], first, last, part / total)
+            for key, (phrase, first, last), part in zip(*columns, strict=True)
+        ]

@@ -1,0 +1,60 @@
+"""What a model remembers of its own graph, to hold new rows against. It names no node."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from gcb.arrays import Floats, Mask, blocks, largest_first
+from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.explain.class_scores import Scorecard
+from gcb.explain.familiarity import UNFAMILIAR, Familiarity, judging_rows
+from gcb.graph.graph import Part, Rows
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Counts over some nodes."""
+
+    nodes: int
+    concepts: tuple[int, ...]  # the nodes that show each
+    classes: tuple[int, ...]  # the nodes that are predicted as each
+
+    @classmethod
+    def of(cls, classified: ClassifiedGraph, rows: Rows) -> Self:
+        shown = np.zeros(len(classified.concepts), np.int64)
+        for block in blocks(len(rows)):
+            shown += (classified.presence.shown(rows[block]) > 0).sum(axis=0)
+        classes = np.bincount(classified.predict(rows).classes, minlength=len(classified.classes))
+        return cls(len(rows), tuple(shown.tolist()), tuple(classes.tolist()))
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """Only `test` reads the labels of test nodes, and nothing is chosen by it."""
+
+    tally: Tally
+    flagged: float  # the share of familiar nodes that are flagged all the same
+    # Of the validation nodes that are not flagged, the most confident first.
+    confidence: Floats
+    is_right: Mask
+    test: Scorecard | None
+
+    @classmethod
+    def of(cls, home: ClassifiedGraph, familiarity: Familiarity) -> Self:
+        """From a model's own graph."""
+        graph, predicted = home.graph, home.predictions
+
+        def is_flagged(rows: Rows) -> Mask:
+            return familiarity.unfamiliar(home, rows, predicted.confidence[rows]) >= UNFAMILIAR
+
+        rows, test = graph.scored_rows(Part.VALIDATION), graph.scored_rows(Part.TEST)
+        rows = rows[~is_flagged(rows)]
+        rows = rows[largest_first(predicted.confidence[rows])]
+        return cls(
+            Tally.of(home, home.embedded.open_rows),
+            float(is_flagged(judging_rows(home)).mean()),
+            predicted.confidence[rows],
+            predicted.classes[rows] == graph.labels[rows],
+            Scorecard.of(graph.classes, graph.labels[test], predicted.classes[test]),
+        )

@@ -1,0 +1,101 @@
+"""How unlike a model's known nodes a row is."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from gcb.arrays import Floats, blocks, class_means, unit
+from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.metrics import ENOUGH_NODES
+from gcb.graph.graph import Part, Rows
+
+UNFAMILIAR = 2.0  # from here on, a row is flagged
+FEWEST_NODES = 5  # nothing that fewer nodes share is kept in a model without texts
+_NODES_PER_LANDMARK, _MOST_LANDMARKS, _ROUNDS = 12, 600, 4
+_MOST_KNOWN, _MOST_JUDGES = 12_000, 5000
+_LEAST_SPREAD = 0.02  # of a cosine or a probability; nodes that are all alike would give 0
+
+
+@dataclass(frozen=True, eq=False)
+class Familiarity:
+    """Landmarks are the centres of small groups of known nodes, so none is one node's vector.
+
+    A row's distance to the nearest one and its lack of confidence count equally.
+    """
+
+    centre: Floats  # (width,) the mean vector of the known texts
+    landmarks: Floats  # (landmarks, width) unit rows
+    weights: Floats  # (3,) of the distance, of the doubt, and a constant
+
+    @classmethod
+    def of(cls, home: ClassifiedGraph) -> Self:
+        """From a model's own graph. Test nodes give no landmark and do not set the scale."""
+        known, judges = _known_rows(home), judging_rows(home)
+        centre = home.embedded.features[known].mean(axis=0, dtype=np.float32)
+        positions, classes = _positions(home, known, centre), home.predict(known).classes
+        size = max(_NODES_PER_LANDMARK, len(known) // _MOST_LANDMARKS)
+        groups = [_centres(positions[classes == each], size) for each in np.unique(classes)]
+        landmarks = np.vstack(groups)
+        if not len(landmarks):
+            landmarks = np.zeros((1, len(centre)), np.float32)
+        rounded = landmarks.astype(np.float16).astype(np.float32)  # as the model file rounds them
+        unscaled = cls(centre, rounded, np.zeros(3, np.float32))
+
+        signs = unscaled._signs(home, judges, home.predict(judges).confidence)
+        weights = 1 / signs.std(axis=0).clip(min=_LEAST_SPREAD)
+        weights /= max(float((signs @ weights).std()), 1.0)
+        return replace(unscaled, weights=np.append(weights, -(signs @ weights).mean()))
+
+    def unfamiliar(self, classified: ClassifiedGraph, rows: Rows, confidence: Floats) -> Floats:
+        """(rows,) in standard deviations above the mean of the model's validation nodes."""
+        signs = self._signs(classified, rows, confidence)
+        values: Floats = signs @ self.weights[:2] + self.weights[2]
+        return values
+
+    def _signs(self, classified: ClassifiedGraph, rows: Rows, confidence: Floats) -> Floats:
+        nearness = np.empty(len(rows), np.float32)
+        for block in blocks(len(rows), 4096):
+            positions = _positions(classified, rows[block], self.centre)
+            nearness[block] = (positions @ self.landmarks.T).max(axis=1)
+        return np.column_stack([1 - nearness, 1 - confidence])
+
+
+def judging_rows(home: ClassifiedGraph) -> Rows:
+    """Nodes that stand for familiar new ones: the validation nodes, if there are enough."""
+    rows = home.graph.scored_rows(Part.VALIDATION)
+    return _at_most(rows if len(rows) >= ENOUGH_NODES else home.embedded.open_rows, _MOST_JUDGES)
+
+
+def _known_rows(home: ClassifiedGraph) -> Rows:
+    """Unlabelled nodes may be of any class, so they count only where labels are very few."""
+    rows = home.graph.labelled_rows(Part.TRAIN)
+    is_enough = len(rows) >= FEWEST_NODES * len(home.classes)
+    return _at_most(rows if is_enough else home.embedded.open_rows, _MOST_KNOWN)
+
+
+def _at_most(rows: Rows, count: int) -> Rows:
+    if len(rows) <= count:
+        return rows
+    return np.sort(np.random.default_rng(0).choice(rows, count, replace=False))
+
+
+def _positions(classified: ClassifiedGraph, rows: Rows, centre: Floats) -> Floats:
+    """(rows, width) unit vectors, in which neighbours count half as much as in the model."""
+    embedded = classified.embedded
+    vectors = embedded.features[rows].astype(np.float32)
+    around = (1 - (classified.bottleneck.own_weight or 0.0)) / 2
+    if around and len(embedded.graph.edges):
+        vectors += np.float32(around) * (embedded.links.mean(embedded.features, rows) - vectors)
+    return unit(vectors - centre)
+
+
+def _centres(positions: Floats, size: int) -> Floats:
+    """Spherical k-means into groups of about `size`, less those that are too small."""
+    count = max(1, len(positions) // size)
+    centres = positions[np.linspace(0, len(positions) - 1, count).astype(int)]
+    for _ in range(_ROUNDS):
+        groups = (positions @ centres.T).argmax(axis=1)
+        centres = unit(class_means(positions, groups, count))
+    kept: Floats = centres[np.bincount(groups, minlength=count) >= FEWEST_NODES]
+    return kept
