@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from gcb.explain.explanation import Explanation
+from gcb.explain.explanation import Explanation, Source
 from gcb.explain.sentences import Sentence, in_context
 from gcb.memo import kept_on_first_argument
 from gcb.views.marks import MarkedText, Stretch, marked, overlapping, span_of
 from gcb.views.templates import heading
 
 _SOURCES_SHOWN = 4
-_QUOTES_SHOWN = 3  # of one source
+_QUOTES_SHOWN = 3  # of one neighbour
+_SLIGHT = 0.05  # of a neighbour's share
 _CONTEXT = 42  # characters on each side of a quote
 
 
@@ -38,16 +39,22 @@ class SourceRow:
 
 @kept_on_first_argument
 def sources_of(explanation: Explanation, concept: str) -> list[SourceRow]:
-    """The main ones, the largest share first."""
+    """The main ones, the largest share first. Every mark in the node's own text is among them."""
     graph, rows = explanation.classified.graph, []
-    for node, share in explanation.sources(concept, _SOURCES_SHOWN):
+    main = explanation.sources(concept, _SOURCES_SHOWN)
+    if main and explanation.classified.bottleneck.quotes and explanation.node not in dict(main):
+        own = float(explanation.shares(concept)[1][0])
+        main += [Source(explanation.node, own)] if own else []
+    for node, share in main:
         is_self = node == explanation.node
         row = explanation.focus.row if is_self else graph.row(node)
         about = node, "Its own text" if is_self else heading(graph, row, 80), share, is_self
         if explanation.classified.bottleneck.quotes:
             quotes = _quotes(explanation, concept, row)
-            rest = sum(quote.share for quote in quotes[_QUOTES_SHOWN:])
-            rows.append(SourceRow(*about, tuple(quotes[:_QUOTES_SHOWN]), rest))
+            large = [quote for quote in quotes[:_QUOTES_SHOWN] if quote.share >= _SLIGHT * share]
+            shown = quotes if is_self else large or quotes[:1]
+            rest = sum(quote.share for quote in quotes[len(shown) :])
+            rows.append(SourceRow(*about, tuple(shown), rest))
             continue
         title, *sentences = _sentences(explanation, concept, row)
         best = max((s for s in sentences if s.highlighted), key=lambda s: s.match, default=None)

@@ -16,10 +16,17 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def server(gcb_home, demo_model, model, paper_model, markup_model):
+def quoting_markup(markup_model):
+    """Its first concept has quotes, with markup around them, and a phrase of markup."""
+    concept = markup_model.concepts[0]
+    return markup_model.add_phrase(concept, "black holes").add_phrase(concept, "<u>x</u> &amp; y")
+
+
+@pytest.fixture(scope="package")
+def server(gcb_home, demo_model, model, paper_model, quoting_markup):
     folder = gcb_home / "models"
     folder.mkdir(exist_ok=True)
-    models = {"demo": demo_model, "topics": model, "paper": paper_model, "markup": markup_model}
+    models = {"demo": demo_model, "topics": model, "paper": paper_model, "markup": quoting_markup}
     for name, each in models.items():
         each.save(folder / f"{name}.gcb", overwrite=True)
     with serving([*GCB, "app"]) as running:

@@ -131,10 +131,11 @@ def test_a_stale_link_says_so_and_shows_something(server, open_page):
     expect(page.get_by_text("no model named “../topics”")).to_be_visible()
 
 
-def test_markup_shows_as_typed_everywhere(server, open_page, markup_model, tmp_path):
-    node = markup_model.graph.ids[1]
-    explanation = markup_model.explain(node)
-    query = urlencode({"model": "markup", "node": node, "concept": explanation.concepts[0].name})
+def test_markup_shows_as_typed_everywhere(server, open_page, quoting_markup, tmp_path):
+    concept = quoting_markup.concepts[0]
+    node = quoting_markup.preview(concept).strongest[0].node
+    explanation = quoting_markup.explain(node)
+    query = urlencode({"model": "markup", "node": node, "concept": concept})
     page = open_page(f"{server}/?{query}")
     expect_node(page, node)
     page.locator(".scatterlayer .point").nth(1).hover(force=True)
@@ -148,11 +149,16 @@ def test_markup_shows_as_typed_everywhere(server, open_page, markup_model, tmp_p
         expect(shown.locator(".prose")).to_contain_text(MARKUP)
         expect(shown.locator(".node .facts")).to_contain_text(node)
         expect(shown.locator(".winner")).to_contain_text(explanation.prediction)
-        expect(shown.locator(".clouds")).to_contain_text(explanation.concepts[0].name)
+        expect(shown.locator(".clouds")).to_contain_text(concept)
+        expect(shown.locator(".evidence").first).to_contain_text("black holes")
 
-    go_to(page, "Concepts")
-    for concept in MARKUP_CONCEPTS:
-        expect(button(page, concept, exact=True)).to_be_visible()
+    button(page, "Read them").click()
+    expect(page.locator("#dialog")).to_contain_text(MARKUP)
+    page.keyboard.press("Escape")
+    button(page, "Edit this concept").click()
+    expect(page.locator(".phrases")).to_contain_text("<u>x</u> &amp; y")
+    for name in MARKUP_CONCEPTS:
+        expect(button(page, name, exact=True)).to_be_visible()
     go_to(page, "Overview")
     button(page, "Clear filters").click()
     expect(page.locator(".nodes .listing")).to_contain_text("<script>window.ran=1</script>")

@@ -60,6 +60,7 @@ def test_marks_and_evidence_are_the_explanations_quotes(model, at):
         its_marks = [mark.text for mark in marks if position in mark.concepts]
         assert all(any(quote in mark for mark in its_marks) for quote in own)
         assert all(any(quote in mark for quote in own) for mark in its_marks)
+        assert not own or any(source.is_self for source in view.sources(name))
         for source in view.sources(name):
             shares = [quote.share for quote in source.quotes]
             assert sum(shares) + source.unquoted == pytest.approx(source.share, abs=1e-5)
