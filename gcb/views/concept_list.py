@@ -6,6 +6,7 @@ from itertools import groupby
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.concepts.concept import Concept, same_words
 from gcb.explain.profiles import concept_profiles
+from gcb.memo import kept_on_first_argument
 
 MOST_UNFOLDED = 120  # concepts; a longer list starts with its classes folded
 _PHRASES_NAMED = 4
@@ -29,6 +30,7 @@ def some_phrases(concept: Concept, query: str = "") -> tuple[str, ...]:
     return tuple(sorted(others, key=lambda p: query not in same_words(p))[:_PHRASES_NAMED])
 
 
+@kept_on_first_argument
 def by_class(classified: ClassifiedGraph, query: str = "") -> dict[str, list[ListedConcept]]:
     """The concepts that speak for each class, the heaviest first.
 
