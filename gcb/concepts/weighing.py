@@ -33,10 +33,13 @@ class Weighing:
         """
         counts, weights = np.diff(uses.first), np.zeros_like(uses.weights)
         order = np.argsort(counts, kind="stable")[np.count_nonzero(counts == 0) :]
-        cuts = np.flatnonzero(np.diff(np.cumsum(counts[order]) // _USES_AT_ONCE, prepend=-1))
+        # Padding follows a text's own count, so that no other text changes even its rounding.
+        step = np.select([counts[order] <= 8, counts[order] <= 64], [1, 4], 32)
+        sizes = -(-counts[order] // step) * step
+        cuts = np.flatnonzero(np.diff(sizes + np.cumsum(sizes) // _USES_AT_ONCE, prepend=-1))
         for start, end in pairwise([*cuts.tolist(), len(order)]):
             rows = order[start:end]
-            slots = np.arange(counts[rows[-1]])
+            slots = np.arange(sizes[start])
             is_real = slots < counts[rows, None]
             at = np.where(is_real, uses.first[rows, None] + slots, 0)
             vectors = meanings[uses.phrases[at]]
@@ -60,5 +63,5 @@ class Weighing:
                 new = np.maximum(gaps[slot] + weights[slot], 0) / (1 + self.ridge)
                 gaps -= overlap * (new - weights[slot])
                 weights[slot] = new
-        scaled: Floats = (weights / np.maximum(weights.sum(axis=0), 1)).T
+        scaled: Floats = (weights / np.maximum(weights.cumsum(axis=0)[-1], 1)).T
         return scaled

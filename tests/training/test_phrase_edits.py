@@ -57,9 +57,8 @@ def test_any_edits_equal_a_fresh_reading_and_can_be_replayed_saved_and_undone(
     edited = reduce(lambda each, name: EDITS[name](each), names, model)
     fresh = ClassifiedGraph.of(edited.bottleneck, edited.classified.embedded).presence.uses
     kept = edited.classified.presence.uses
-    for column in ("first", "phrases", "spans"):
+    for column in ("first", "phrases", "spans", "weights"):
         assert np.array_equal(getattr(kept, column), getattr(fresh, column))
-    assert kept.weights == pytest.approx(fresh.weights, abs=1e-5)
     assert_quotes_are_true(edited, edited.explain("n0"))
 
     edited.save(path := model_file.with_name("edited.gcb"), overwrite=True)
