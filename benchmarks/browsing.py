@@ -17,7 +17,8 @@ from benchmarks.serving import Server, serving, visit
 from benchmarks.timing import PEERS, Cost, peak_memory, report
 
 _REPEATS = 15
-_UNTIL_CHANGED = """(target, [watched, typed]) => new Promise((resolve) => {
+_UNTIL_CHANGED = """(target, [watched, typed]) => new Promise((resolve, reject) => {
+  setTimeout(() => reject(new Error(`${watched[0]} did not change`)), 60000);
   const state = () => document.querySelector(watched[0])?.[watched[1]]
     ?? document.querySelector(watched[0])?.getAttribute(watched[1]);
   const before = state(), start = performance.now();

@@ -40,6 +40,15 @@ def test_commands_and_code_run(page, tmp_path, monkeypatch):
                 run_command(line)
 
 
+def test_the_examples_of_own_methods_run(graph, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("gcb.read_graph", lambda name: graph)  # smaller than the demo
+    page = (ROOT / "docs" / "experiments.md").read_text("utf-8")
+    code = "".join(re.findall(r"```python\n(.*?)```", page, re.S))
+    exec(code.replace("seeds=2", "seeds=1"), {"__name__": "manual"})
+    assert "linear presence" in (tmp_path / "study" / "study.csv").read_text("utf-8")
+
+
 def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for link in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text("utf-8")):

@@ -1,3 +1,5 @@
+"""`gcb audit`."""
+
 from argparse import Namespace
 from collections.abc import Iterator
 
@@ -11,6 +13,7 @@ _PRINTED = 20
 
 
 def run(options: Namespace) -> None:
+    """List the labels that are likeliest to be wrong."""
     encode = None if options.output is None else encoder_for(options.output)
     model = load(model_path(options.model))
     doubted, labels = len(model.doubted()), counted(len(model.audit.rows), "label")

@@ -22,6 +22,7 @@ class Tally:
 
     @classmethod
     def of(cls, classified: ClassifiedGraph, rows: Rows) -> Self:
+        """Of these rows of a graph."""
         shown = np.zeros(len(classified.concepts), np.int64)
         for block in blocks(len(rows)):
             shown += (classified.presence.shown(rows[block]) > 0).sum(axis=0)

@@ -33,6 +33,8 @@ class ConceptChange:
 
     @classmethod
     def between(cls, old: Concept, new: Concept) -> Self:
+        """From one model's concept to its counterpart in another."""
+
         def only(mine: Concept, theirs: Concept) -> list[str]:
             known = _spellings(theirs)
             return [phrase for phrase in mine.phrases if same_words(phrase) not in known]

@@ -114,7 +114,8 @@ def test_one_node_a_class_is_learned_without_certainty(fit):
     predictions = fit(tiny, count=None).predictions
     assert predictions.classes.tolist() == tiny.labels.tolist()
     confidence = predictions.confidence
-    assert confidence.mean() < 0.87  # the rule of succession, for three nodes and classes
+    # The rule of succession, for three nodes and classes, within a step of calibration's grid.
+    assert confidence.mean() == pytest.approx(13 / 15, abs=0.01)
     assert confidence.max() < 0.99
 
 

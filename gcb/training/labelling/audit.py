@@ -46,6 +46,7 @@ class Audit:
 
     @classmethod
     def of(cls, embedded: EmbeddedGraph, seed: int) -> Self:
+        """Of every labelled node. Test nodes are judged, and judge no other."""
         graph, random = embedded.graph, np.random.default_rng(seed)
         rows = np.flatnonzero(graph.labels != UNLABELLED)
         labels, classes = graph.labels[rows], len(graph.classes)
@@ -72,6 +73,7 @@ class Audit:
 
     @cached_property
     def labels(self) -> Indices:
+        """(rows,) as the data gives them."""
         return self.graph.labels[self.rows]
 
     @cached_property

@@ -35,6 +35,7 @@ class Positions:
 
     @property
     def has_links(self) -> bool:
+        """Whether the graph has any."""
         return self.around is not self.own
 
     def mixed(self, own_weight: float, at: slice | Indices = slice(None)) -> Floats:

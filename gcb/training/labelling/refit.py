@@ -32,6 +32,7 @@ def quoted_trainer(recipe: QuotedRecipe, embedded: EmbeddedGraph, seed: int) -> 
 
 
 def require_default_recipe(model: ClassifiedGraph) -> QuotedPresence:
+    """The model's presence, or an error if its concepts quote nothing."""
     if not isinstance(model.presence, QuotedPresence):
         raise ModelError(_ONLY_THE_DEFAULT)
     return model.presence

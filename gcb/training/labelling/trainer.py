@@ -27,6 +27,7 @@ class GuidedTrainer(QuotedTrainer):
 
     @cached_property
     def names(self) -> Names:
+        """The classes' names and descriptions, embedded."""
         return Names.of(self.view.class_meanings, self.embedded.text_encoder)
 
     @cached_property
