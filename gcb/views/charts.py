@@ -20,10 +20,10 @@ class _Style(NamedTuple):
 
 # Controls often score alike. Hollow markers of unequal sizes and broken lines keep each in sight.
 CURVES: dict[Series, _Style] = {
-    "gcb": _Style("real concepts (GCB)", HUES[0], "circle", 7, "solid"),
-    "phrases": _Style("random phrases", HUES[5], "triangle-up-open", 13, "dash"),
-    "words": _Style("random words", HUES[1], "diamond-open", 9, "dot"),
-    "unrelated": _Style("unrelated phrases", HUES[1], "diamond-open", 9, "dot"),
+    "gcb": _Style("real concepts (GCB)", HUES[0], "circle", 8, "solid"),
+    "phrases": _Style("random phrases", HUES[5], "triangle-up-open", 18, "dash"),
+    "words": _Style("random words", HUES[1], "diamond-open", 11, "dot"),
+    "unrelated": _Style("unrelated phrases", HUES[1], "diamond-open", 11, "dot"),
     "numbers": _Style("random numbers (GCB-RC)", HUES[3], "square-open", 12, "dashdot"),
 }
 
@@ -100,19 +100,19 @@ def leakage_figure(leakage: Leakage, setting: str) -> Figure:
         curve, style = leakage.curve(setting, series), CURVES[series]
         traces += [_band(curve, counts, style.colour), _line(curve, counts, style)]
     if own := leakage.curve(setting, "model"):
-        star = _Style("this model's concepts", HUES[0], "star-open", 18, "solid")
+        star = _Style("this model's concepts", HUES[0], "star-open", 22, "solid")
         traces.append(_line(own, counts, star) | {"mode": "markers"})
 
     here = counts.index(leakage.concepts)
     at_k = {"x0": here, "x1": here, "y0": 0, "y1": 100}
-    label = {"x": here, "y": 100, "yanchor": "bottom", "showarrow": False}
+    label = {"x": here, "y": 104, "yanchor": "bottom", "showarrow": False}
     ticks = {"tickvals": list(range(len(counts))), "ticktext": list(map(str, counts))}
     lowest = min([0, *gaps.values()])
     layout = _layout(
         {"title": {"text": "number of concepts"}, "range": span} | ticks,
         {
             "title": {"text": "score out of 100 (macro-F1)"},
-            "range": [lowest, 108],
+            "range": [lowest, 111],
         },
         hovermode="x unified",
         hoverlabel={"bgcolor": "white", "font": {"color": "black"}, "namelength": -1},
@@ -124,6 +124,7 @@ def leakage_figure(leakage: Leakage, setting: str) -> Figure:
 
 
 def _line(curve: list[Mean], counts: list[int], style: _Style) -> dict[str, Any]:
+    width = 4 if style.dash == "solid" else 1.7  # the solid line shows on both sides of the others
     marker = {"symbol": style.symbol, "size": style.size, "color": style.colour}
     return {
         "type": "scatter",
@@ -131,7 +132,7 @@ def _line(curve: list[Mean], counts: list[int], style: _Style) -> dict[str, Any]
         "name": style.name,
         "x": [counts.index(mean.concepts) for mean in curve],
         "y": [mean.f1 for mean in curve],
-        "line": {"color": style.colour, "dash": style.dash, "width": 2},
+        "line": {"color": style.colour, "dash": style.dash, "width": width},
         "marker": marker | {"line": {"width": 1.5, "color": style.colour}},
         "hovertemplate": "%{y:.1f}",
     }

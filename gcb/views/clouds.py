@@ -62,7 +62,7 @@ def _cloud_pair(
     def fitting(words: list[tuple[float, int]]) -> list[Word]:
         # wordcloud shrinks a word that finds no room, which would bend the scale; stop before it.
         placed = _place(texts, [(a, at, size(a)) for a, at in words])
-        return list(takewhile(lambda word: word.size == size(word.activation), placed))
+        return _centred(list(takewhile(lambda word: word.size == size(word.activation), placed)))
 
     while True:
         is_last = largest <= _SMALLEST
@@ -72,6 +72,16 @@ def _cloud_pair(
             if is_last or all(len(got) >= len(needed(words)) for got, words in pairs):
                 return left, [replace(word, is_added=word.concept in added) for word in right]
         largest *= _SHRINK
+
+
+def _centred(words: list[Word]) -> list[Word]:
+    """A few words would otherwise lie wherever they fell."""
+    if not words:
+        return []
+    xs = [word.x + side * _ems(word.text) * word.size / 2 for word in words for side in (-1, 1)]
+    ys = [word.y + side * word.size / 2 for word in words for side in (-1, 1)]
+    right, down = (WIDTH - min(xs) - max(xs)) / 2, (HEIGHT - min(ys) - max(ys)) / 2
+    return [replace(word, x=word.x + right, y=word.y + down) for word in words]
 
 
 def _cut(name: str) -> str:
