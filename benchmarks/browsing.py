@@ -65,15 +65,17 @@ def _streamlit(script: str) -> list[str | Path]:
 
 
 def _go(page: Page, node: str) -> float:
-    page.get_by_label("Find a node").focus()
-    _timed(page.get_by_label("Find a node"), _RESULTS, node)
-    return _timed(page.locator(".results button").first, _NODE)
+    page.get_by_label("Find a node").fill(node)
+    found = page.locator(".results button", has=page.get_by_text(node, exact=True))
+    return _timed(found.first, _NODE)
 
 
 def time_browsing(browser: Browser, path: Path, *, with_peers: bool) -> None:
     model = gcb.load(path)
     graph, nodes, name = model.graph, sample_nodes(model, _REPEATS), path.stem
     hub = graph.ids[graph.degrees.argmax()]
+    # Going to the node that is on the page already would change nothing.
+    nodes = [node for node in nodes if node not in (hub, *(case.node for case in model.cases))]
     queries = [" ".join(graph.documents[graph.row(node)].split()[:3]) for node in nodes]
     del model, graph
 
