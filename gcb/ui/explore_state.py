@@ -204,8 +204,8 @@ class ExploreState(DraftControls):
             self._keep(self.opened.model.add_concept(phrase))
             concept = self.opened.model.concepts[-1]
         self._move(replace(self.place, concept=concept))
-        view = self.view
-        if not view.measured.trace.uses(view.selected or 0, row=view.measured.focus.row):
+        now = self.view.measured
+        if not now.trace.uses(now.classified.concept_index(concept), row=now.focus.row):
             st.session_state.message = (
                 f"“{phrase}” now belongs to “{concept}”, but does not count in this text: it is "
                 "absent, denied, or used only in passing."
