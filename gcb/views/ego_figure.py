@@ -112,7 +112,8 @@ def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
         "x": points[:, 0].tolist(),
         "y": points[:, 1].tolist(),
         "text": labels,
-        "textposition": "bottom center",
+        # On the side away from the node, which would otherwise cover a near neighbour's number.
+        "textposition": ["top center" if y > points[0, 1] else "bottom center" for _, y in points],
         "hovertext": hover,
         "hoverinfo": "text",
         "cliponaxis": False,
@@ -136,7 +137,7 @@ def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
         "layout": {
             "xaxis": _HIDDEN_AXIS,
             "yaxis": _HIDDEN_AXIS,
-            "margin": {"l": 8, "r": 8, "t": 4, "b": 12},
+            "margin": {"l": 8, "r": 8, "t": 12, "b": 12},
             "showlegend": False,
             "hovermode": "closest",
             "dragmode": False,
