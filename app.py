@@ -1,7 +1,7 @@
 """The GCB app: `streamlit run app.py`, or `gcb app`."""
 
 from gcb.ui.shell import Page, run
-from pages import concepts, explore, leakage, models, overview, train
+from pages import concepts, explore, label, leakage, models, overview, train
 
 
 def main() -> None:
@@ -11,6 +11,7 @@ def main() -> None:
             Page("Explore", "hub", explore.render),
             Page("Overview", "grid_on", overview.render),
             Page("Concepts", "tune", concepts.render),
+            Page("Label", "label", label.render),
             Page("Leakage", "rule", leakage.render),
             Page("Train", "upload_file", train.render),
             Page("Models", "inventory_2", models.render),

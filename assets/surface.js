@@ -64,6 +64,22 @@ function followSelection(root) {
   });
 }
 
+// A control's aria-keyshortcuts reach it from anywhere, unless the visitor is typing or in a dialog.
+function followShortcuts(root) {
+  document.addEventListener("keydown", function onKey(event) {
+    if (!root.isConnected) return document.removeEventListener("keydown", onKey);
+    const {target, key} = event, isTyping = target.closest("input, select, textarea");
+    if (key === "Escape" && target.matches("input[aria-keyshortcuts]")) target.blur();
+    const isOwn = key === "Enter" && target.closest(`a, summary, ${CONTROLS}`);
+    if (isTyping || isOwn || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    const control = root.querySelector(`[aria-keyshortcuts~="${CSS.escape(key)}" i]`);
+    if (!control || root.querySelector(":popover-open:not(.toast)")) return;
+    event.preventDefault();
+    if (control.matches("input")) control.focus();
+    else control.click();
+  });
+}
+
 function listen(root) {
   const act = (element, ...values) => {
     const action = [...JSON.parse(element.dataset.act), ...values];
@@ -121,6 +137,7 @@ function listen(root) {
     clearTimeout(root.typing);
     act(event.target, fields(event.target));
     if (event.target.matches("[data-clears]")) root.waiting.at(-1).form = event.target;
+    event.target.querySelector("input[aria-keyshortcuts]")?.blur();  // so that the other keys work
   });
 }
 
@@ -148,6 +165,7 @@ function mount(parentElement, data) {
   parentElement.append(root);
   listen(root);
   followSelection(root);
+  followShortcuts(root);
   finishBeforeLeaving(root);
   return root;
 }

@@ -117,6 +117,18 @@ def time_browsing(browser: Browser, path: Path, *, with_peers: bool) -> None:
         show("list a confusion cell's nodes", [_timed(cells.nth(n), _TABLE) for n in range(10)])
 
 
+def time_labelling(browser: Browser, path: Path) -> None:
+    """Answers in quick succession, so that a refit is always running behind them."""
+    with _opened(browser, [*GCB, "app", path], ".verdict", {}) as (_, page, _):
+        page.locator("[data-shows]").wait_for()
+        switch = page.get_by_role("switch").first
+        peer = Cost(median(_timed(switch, _SWITCH) for _ in range(_REPEATS)))
+        page.get_by_role("link", name="Label").click()
+        accept, node = page.locator(".accept"), (".question", "data-node")
+        ours = Cost(median(_timed(accept, node) for _ in range(_REPEATS)))
+    report("answer to next node, against a concept switch", path.stem, ours, peer)
+
+
 def try_load(browser: Browser, path: Path, sessions: int = 20, clicks: int = 2000) -> None:
     """Visitors each make an edit of their own, then all click at once."""
     model = gcb.load(path)

@@ -11,6 +11,7 @@ import numpy as np
 from gcb.arrays import Indices
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.history import Provenance
+from gcb.bottleneck.metrics import ENOUGH_NODES
 from gcb.errors import ModelError
 from gcb.graph.graph import UNLABELLED, Part
 from gcb.wording import counted
@@ -78,7 +79,7 @@ class Labelling(ABC):
         rows = list(dict.fromkeys(map(graph.row, _ids(nodes))))
         if bare := [graph.ids[row] for row in rows if graph.labels[row] == UNLABELLED]:
             raise ModelError(f"The node {bare[0]!r} has no label to confirm; label it first.")
-        if not (ids := [graph.ids[row] for row in rows if row not in self._confirmed]):
+        if not (ids := [graph.ids[row] for row in rows if row not in self.confirmed_rows]):
             return self
         action = f"Confirmed {counted(len(ids), 'label')}"
         return self._edited(action, self.classified, note, "confirm_labels", ids)
@@ -138,7 +139,7 @@ class Labelling(ABC):
     def doubted(self, n: int | None = None) -> Indices:
         """Where the `suspects` stand in `audit`'s arrays."""
         places = self.audit.doubted(None if n is None else len(self.audit.rows))
-        places = places[~np.isin(self.audit.rows[places], list(self._confirmed))]
+        places = places[~np.isin(self.audit.rows[places], list(self.confirmed_rows))]
         return places[: None if n is None else _count(n)]
 
     @property
@@ -156,6 +157,11 @@ class Labelling(ABC):
         groups = conflicting_copies(graph)
         return [{graph.ids[row]: graph.label(row) for row in rows} for rows in groups]
 
+    @property
+    def too_few_to_tell(self) -> bool:
+        """Whether there are so few validation nodes that a score on them says little."""
+        return len(self.classified.graph.scored_rows(Part.VALIDATION)) < ENOUGH_NODES
+
     @cached_property
     def learning_curve(self) -> "LearningCurve":
         """The validation score against the number of training labels, with intervals."""
@@ -172,7 +178,8 @@ class Labelling(ABC):
         return list(map(self.classified.graph.row, dict.fromkeys(nodes)))
 
     @cached_property
-    def _confirmed(self) -> set[int]:
+    def confirmed_rows(self) -> set[int]:
+        """Of the nodes whose labels were confirmed, and not changed since."""
         confirmed: set[int] = set()
         for method, nodes in self._calls("confirm_labels", "with_labels"):
             rows = set(map(self.classified.graph.row, nodes))

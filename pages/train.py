@@ -11,7 +11,9 @@ from gcb.concepts.sources import Listed
 from gcb.graph.checks import require_trainable
 from gcb.graph.graph import Graph
 from gcb.readers.reading import NAMED_GRAPHS
+from gcb.training.labelling.classes import with_named_classes
 from gcb.ui import saved_models
+from gcb.ui.class_form import ask_for_classes
 from gcb.ui.graph_form import name_classes, read_and_report, read_once, upload_graph
 from gcb.ui.open_model import OpenModel, switch_model
 from gcb.ui.shell import open_page
@@ -47,7 +49,7 @@ def _form(opened: OpenModel) -> None:
     uploads = None
     if origin == "Upload files":
         if (uploaded := upload_graph("train")) is None:
-            st.caption("Each node needs an id and a text, and at least some nodes need a label.")
+            st.caption("Each node needs an id and a text. Labels help, but class names will do.")
             return
         given, uploads = uploaded
     else:
@@ -55,14 +57,19 @@ def _form(opened: OpenModel) -> None:
             st.selectbox("Data set", NAMED_GRAPHS, help="All but demo are downloaded.")
         )
     graph = read_and_report(given, "train")
+    classes = None
+    if not graph.classes:
+        if (classes := ask_for_classes(graph)) is None:
+            return
+        graph = with_named_classes(graph, classes)
     require_trainable(graph)
-    given = name_classes(given, graph)
+    given = given if classes else name_classes(given, graph)
     if given.class_names:
         graph = read_once(given, "train_named")  # names order the classes, and can merge them
         require_trainable(graph)
 
     st.header("2. Its concepts", anchor=False)
-    request = _choices(opened, graph, TrainingRequest(given, Path()))
+    request = _choices(opened, graph, TrainingRequest(given, Path(), classes=classes))
     name = st.text_input("Name of the model", saved_models.free_name(graph.name), width=320)
     is_busy = opened.visitor.training is not None and not opened.visitor.training.is_over
     if st.button("Train", type="primary", disabled=request is None or is_busy) and request:
@@ -76,9 +83,14 @@ def _choices(opened: OpenModel, graph: Graph, request: TrainingRequest) -> Train
     """None while a choice is incomplete."""
     source = _SOURCES.index(st.radio("Candidate concepts", _SOURCES, horizontal=True))
     is_paper = opened.model.bottleneck.recipe.name == "paper"
+    recipes = ["default"] if request.classes else list(RECIPES)
     row = st.container(horizontal=True, vertical_alignment="bottom")
     recipe = row.selectbox(
-        "Recipe", list(RECIPES), int(source == 3 and is_paper), _RECIPE_WORDS.__getitem__, width=240
+        "Recipe",
+        recipes,
+        int(source == 3 and is_paper and not request.classes),
+        _RECIPE_WORDS.__getitem__,
+        width=240,
     )
     count = row.number_input(
         "Number of concepts",

@@ -7,7 +7,7 @@ from pydantic import JsonValue
 
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.metrics import macro_f1
-from gcb.graph.graph import Part, Rows
+from gcb.graph.graph import Graph, Part, Rows
 
 MINED = "mined from the texts"
 
@@ -35,12 +35,11 @@ class Provenance:
     history: tuple[Edit, ...] = ()
 
 
-def validation_f1(model: ClassifiedGraph) -> float | None:
-    """Macro-F1 in percent, or None without validation nodes."""
-    rows = model.graph.scored_rows(Part.VALIDATION)
-    return (
-        macro_f1(model.graph.labels[rows], model.predictions.classes[rows]) if len(rows) else None
-    )
+def validation_f1(model: ClassifiedGraph, judge: Graph | None = None) -> float | None:
+    """Macro-F1 in percent, or None without validation nodes. `judge` has other labels for it."""
+    graph = model.graph if judge is None else judge
+    rows = graph.scored_rows(Part.VALIDATION)
+    return macro_f1(graph.labels[rows], model.predictions.classes[rows]) if len(rows) else None
 
 
 def fixed_and_broken(before: ClassifiedGraph, after: ClassifiedGraph) -> tuple[Rows, Rows]:
@@ -65,5 +64,7 @@ def record(
 ) -> Edit:
     """The history's line for an edit."""
     fixed, broken = fixed_and_broken(before, after)
-    scores = validation_f1(before), validation_f1(after)
+    # An edit of labels changes what is scored on, so both are scored on the later labels.
+    judge = after.graph if after.graph.classes == before.graph.classes else None
+    scores = validation_f1(before, judge), validation_f1(after)
     return Edit(action, *scores, len(fixed), len(broken), before.fingerprint, note, call)

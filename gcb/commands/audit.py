@@ -13,7 +13,7 @@ _PRINTED = 20
 
 
 def run(options: Namespace) -> None:
-    """List the labels that are likeliest to be wrong."""
+    """Print the suspects or write them all, and name overlapping classes and copies."""
     encode = None if options.output is None else encoder_for(options.output)
     model = load(model_path(options.model))
     doubted, labels = len(model.doubted()), counted(len(model.audit.rows), "label")

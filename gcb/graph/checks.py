@@ -8,7 +8,7 @@ from gcb.graph.graph import UNLABELLED, Graph, Part
 from gcb.wording import counted, listed
 
 _ENOUGH_TO_TELL = 20  # labelled nodes; fewer may all differ just because they are few
-_NAME_THEM = "Or start from the classes' names alone, with --classes."
+_NAME_THEM = "Or start from the classes' names alone, with gcb train --classes."
 
 
 def require_graph(given: object) -> None:

@@ -7,11 +7,13 @@ from zipfile import ZipFile
 
 from pydantic import BaseModel
 
+from gcb.bottleneck.metrics import ENOUGH_NODES
 from gcb.storage.members import DAMAGE, Members
 
 
 class _Score(BaseModel):
     f1: float
+    nodes: int = ENOUGH_NODES
 
 
 class _Manifest(BaseModel):
@@ -26,6 +28,7 @@ class ModelSummary:
     saved_at: datetime
     graph: str | None
     scores: dict[str, float]  # of "validation" and "test", where the graph has such nodes
+    too_few: tuple[str, ...] = ()  # those of them with too few nodes to tell
 
 
 def summarise(path: Path) -> ModelSummary | None:
@@ -40,4 +43,5 @@ def summarise(path: Path) -> ModelSummary | None:
     except DAMAGE:
         return ModelSummary(saved_at, None, {})
     scores = {part: score.f1 for part, score in manifest.scores.items()}
-    return ModelSummary(saved_at, manifest.graph, scores)
+    too_few = (part for part, score in manifest.scores.items() if score.nodes < ENOUGH_NODES)
+    return ModelSummary(saved_at, manifest.graph, scores, tuple(too_few))

@@ -36,7 +36,7 @@ class Draft:
         self._warning: str | None = None
         self._is_on_disk = True
         self._states, self._at = [saved], 0
-        if (content := visitor_files.read(FOLDER, self._file)) is not None:
+        if (content := visitor_files.read(FOLDER, self.file)) is not None:
             try:
                 self._replay(_STEPS.validate_json(content), saved)
             except ValidationError:
@@ -105,8 +105,13 @@ class Draft:
         warning, self._warning = self._warning, None
         return warning
 
+    def warn(self, warning: str) -> None:
+        """For `take_warning`."""
+        self._warning = warning
+
     @property
-    def _file(self) -> str:
+    def file(self) -> str:
+        """Its name. Files whose names start with it follow the model when that is renamed."""
         return f"{_prefix(self.path)}{digest(self._token)}.json"
 
     def _steps(self) -> list[_Step]:
@@ -138,11 +143,16 @@ class Draft:
             self._warning = "This model's file was replaced; your unsaved edits now apply to it."
 
     def _write(self) -> None:
+        steps = self._steps()
+        self.store(self.file, _STEPS.dump_json(steps) if steps else None)
+
+    def store(self, file: str, content: bytes | None) -> None:
+        """Write one of its files, or remove it for None. A failure becomes a warning."""
         try:
-            if steps := self._steps():
-                visitor_files.write(FOLDER, self._file, _STEPS.dump_json(steps))
+            if content is not None:
+                visitor_files.write(FOLDER, file, content)
             else:
-                for path in visitor_files.matching(FOLDER, self._file):
+                for path in visitor_files.matching(FOLDER, file):
                     path.unlink(missing_ok=True)
         except OSError as error:
             if self._is_on_disk:

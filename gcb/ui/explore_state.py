@@ -77,7 +77,7 @@ class ViewAddress:
 class ExploreState(DraftControls):
     """The node that one tab shows, and what is typed in its search box."""
 
-    dialogs = ("neighbour_texts", "absent", "add_words", "history")
+    dialogs = ("neighbour_texts", "absent", "add_words", "history", "relabel")
 
     def __init__(self, opened: OpenModel, place: ViewAddress) -> None:
         self.opened, self.place = opened, place.within(opened)
@@ -130,6 +130,9 @@ class ExploreState(DraftControls):
 
     def on_go(self, node: str) -> None:
         self._move(ViewAddress(Scenario(node)))
+
+    def on_relabel(self, node: str, form: dict[str, str]) -> None:
+        self._keep(self.opened.model.with_labels({node: form["label"] or None}))
 
     def on_search(self, query: str) -> None:
         self.query = query.strip()

@@ -13,6 +13,7 @@ _REMEDIES = {
     " --header-row": "If need be, put the columns' names in the first row, and upload it again.",
     " --edges": "Upload the links as a table of their own.",
     " --class-name": "To change a label, change it in the table and upload that again.",
+    " --classes": "",
     " --labels": "To read the labels otherwise, change the table or choose another Label column.",
     " --text-encoder": "Translate it, or train a model on texts in that language.",
     "--overwrite)": "Choose another name.",

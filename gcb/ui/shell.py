@@ -11,6 +11,7 @@ from gcb.folders import ASSETS
 from gcb.ui import saved_models
 from gcb.ui.open_model import OpenModel, switch_model
 from gcb.ui.run_banner import run_banner
+from gcb.ui.sitting import finish_labelling
 from gcb.ui.surface import guarded, notice
 from gcb.ui.visitors import Visitor, current_visitor, set_cookie
 from gcb.ui.welcome import welcome
@@ -38,7 +39,7 @@ def run(pages: list[Page]) -> None:
     """Draw the frame, and in it the page that the address names."""
     st.set_page_config(layout="wide", page_icon=str(ASSETS / "icon.svg"))
     st.logo(str(ASSETS / "logo.svg"), size="large")
-    st.html(f"<style>{asset('gcb.css')}{asset('app.css')}</style>")
+    st.html(f"<style>{asset('gcb.css')}{asset('app.css')}{asset('label.css')}</style>")
     visitor = current_visitor()
 
     entries = st.session_state.pages = {
@@ -116,5 +117,7 @@ def _with_model(page: Page, visitor: Visitor) -> None:
     with st.spinner("Opening the model"):
         opened = OpenModel.of(visitor, name, paths[name])
         _ = opened.saved.has_texts and opened.saved.cases
+        if page.title != "Label":
+            finish_labelling(opened.draft)
     with st.container(key="page"):
         page.render(opened)

@@ -45,6 +45,7 @@ class TrainingRequest:
     approved: frozenset[str] = frozenset()  # the plan of the LLM requests that the visitor saw
     keep: Path | None = None
     all_labels: bool = False
+    classes: dict[str, str] | None = None  # names to descriptions
 
 
 @dataclass

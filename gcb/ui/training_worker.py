@@ -46,6 +46,7 @@ def _train(request: TrainingRequest) -> None:
         source = LLMSource(request.llm, request.about, approved=request.approved)
     model = train(
         graph,
+        classes=request.classes,
         concepts=request.concepts,
         recipe=request.recipe,
         concept_list=request.concept_list,

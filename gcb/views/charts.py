@@ -1,11 +1,14 @@
 """The Overview and Leakage charts."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gcb.experiments.leakage_curves import Leakage, Mean, Series
 from gcb.explain.overview import CoveragePoint
 from gcb.views.ego_figure import Figure
 from gcb.views.palette import HUES
+
+if TYPE_CHECKING:
+    from gcb.training.labelling.curve import LearningCurve
 
 _GRID, _GREY = "rgba(130,130,140,0.18)", "#858585"
 
@@ -63,6 +66,31 @@ def coverage_figure(curve: list[CoveragePoint]) -> Figure:
     lowest = min((point.accuracy for point in curve), default=0)
     y = {"title": {"text": "right"}, "tickformat": ".0%", "range": [max(0, lowest - 0.05), 1.005]}
     return {"data": [trace], "layout": _layout(x, y, hovermode="x")}
+
+
+def learning_figure(curve: "LearningCurve") -> Figure:
+    """The score against the labels learned from, in a band of its 95% interval."""
+    counts, scores = [p.labels for p in curve.points], [p.score for p in curve.points]
+    low, high = ([score.f1_interval[end] for score in scores] for end in (0, 1))
+    band = {
+        "type": "scatter",
+        "mode": "none",
+        "x": counts + counts[::-1],
+        "y": low + high[::-1],
+        "fill": "toself",
+        "fillcolor": "rgba(0,114,178,0.18)",
+        "hoverinfo": "skip",
+    }
+    line = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "x": counts,
+        "y": [score.f1 for score in scores],
+        "hovertemplate": "%{y:.0f} with %{x:,} labels<extra></extra>",
+        "line": {"color": HUES[0], "width": 2.5},
+    }
+    x, y = {"title": {"text": "labels learned from"}}, {"title": {"text": "score"}}
+    return {"data": [band, line], "layout": _layout(x, y, showlegend=False)}
 
 
 def leakage_figure(leakage: Leakage, setting: str) -> Figure:

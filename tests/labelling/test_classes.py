@@ -33,6 +33,14 @@ def test_such_a_model_is_saved_whole_and_takes_edits(named, tmp_path):
             check()
 
 
+def test_such_a_model_serves_new_rows_with_or_without_its_texts(named, graph):
+    bare = named.without_texts()
+    for each in (named, bare):
+        assert each.predict(graph, reasons=True).unfamiliar.notna().all()
+    with pytest.raises(gcb.GCBError, match="without its texts"):
+        bare.to_label(1)
+
+
 def test_descriptions_speak_for_names_that_say_nothing(truth):
     classes = {"A": "stars and planets", "B": "food and recipes", "C": "athletes and games"}
     model = gcb.train(unlabelled(truth), classes=classes, concepts=15)

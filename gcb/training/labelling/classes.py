@@ -15,7 +15,7 @@ from gcb.graph.graph import UNLABELLED, Graph
 from gcb.wording import listed
 
 Classes = Sequence[str] | Mapping[str, str] | Path  # names, names to descriptions, or their file
-_LONGEST_NAME, _LONGEST_DESCRIPTION, _MOST_BYTES = 200, 2000, 1_000_000
+_LONGEST_NAME, _LONGEST_DESCRIPTION, _MOST_BYTES = 200, 10_000, 1_000_000
 
 
 def classes_in(text: str) -> dict[str, str]:

@@ -32,7 +32,8 @@ def quoted_trainer(recipe: QuotedRecipe, embedded: EmbeddedGraph, seed: int) -> 
 
 
 def require_default_recipe(model: ClassifiedGraph) -> QuotedPresence:
-    """The model's presence, or an error if its concepts quote nothing."""
+    """Its findings, or an error if it is a model that cannot take labels."""
+    _ = model.embedded  # one without texts refuses in its own words
     if not isinstance(model.presence, QuotedPresence):
         raise ModelError(_ONLY_THE_DEFAULT)
     return model.presence

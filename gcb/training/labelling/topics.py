@@ -1,5 +1,6 @@
 """A graph's main concepts, found with no labels and no classes, for a person to gather."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from gcb import progress
 from gcb.arrays import largest_first
 from gcb.bottleneck.embedded import EmbeddedGraph
+from gcb.concepts.concept import same_words
 from gcb.concepts.finding import Finder
 from gcb.errors import ConceptError
 from gcb.text.mining import mine_phrases
@@ -53,6 +55,19 @@ def topics(embedded: EmbeddedGraph, count: int, seed: int) -> list[Topic]:
             example = graph.ids[rows[(points @ centres[group]).argmax()]]
             found.append(Topic(_unlike(best), float(sizes[group] / len(rows)), example))
     return found
+
+
+def gathered(found: Sequence[Topic], names: Sequence[str]) -> dict[str, str]:
+    """Classes for training, from a class name for each topic; a blank leaves its topic out."""
+    groups: dict[str, list[Topic]] = {}
+    spelling: dict[str, str] = {}
+    for topic, name in zip(found, names, strict=True):
+        if key := same_words(name):
+            groups.setdefault(spelling.setdefault(key, name.strip()), []).append(topic)
+    return {
+        name: ", ".join(dict.fromkeys(phrase for topic in group for phrase in topic.phrases))
+        for name, group in groups.items()
+    }
 
 
 def _unlike(phrases: list[str]) -> tuple[str, ...]:
