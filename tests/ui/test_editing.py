@@ -143,6 +143,9 @@ def test_each_tab_keeps_its_model_and_back_is_not_trapped(server, open_page):
 
     go_to(page, "Overview")
     page.locator(".matrix button").first.click()
+    # The click scrolls to its nodes, and scrolling would close the menu.
+    expect(page.locator(".matrix [aria-pressed=true]")).to_have_count(1)
+    page.get_by_role("combobox", name="Model").hover()
     page.get_by_role("combobox", name="Model").fill("demo")
     page.get_by_role("option", name="demo", exact=True).click()
     expect(page.locator(".matrix")).to_contain_text("Statistics")
