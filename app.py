@@ -1,7 +1,7 @@
 """The GCB app: `streamlit run app.py`, or `gcb app`."""
 
 from gcb.ui.shell import Page, run
-from pages import concepts, explore, label, leakage, models, overview, train
+from pages import concepts, explore, label, leakage, models, overview, predict, train
 
 
 def main() -> None:
@@ -13,6 +13,7 @@ def main() -> None:
             Page("Concepts", "tune", concepts.render),
             Page("Label", "label", label.render),
             Page("Leakage", "rule", leakage.render),
+            Page("Predict", "playlist_add_check", predict.render),
             Page("Train", "upload_file", train.render),
             Page("Models", "inventory_2", models.render),
         ]

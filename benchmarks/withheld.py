@@ -27,7 +27,7 @@ def figures(graph: Graph, seed: int) -> list[float]:
     graph = hold_out(graph.subgraph(np.sort(sample)), seed)
     sizes = np.bincount(graph.labels[graph.labels != UNLABELLED])
     withheld = random.choice(np.flatnonzero(sizes >= _SMALLEST_CLASS))
-    is_new = graph.split == Part.TEST
+    is_new = np.asarray(graph.split) == Part.TEST
     is_known = ~is_new & (graph.labels != withheld)
     model = gcb.train(graph.subgraph(np.flatnonzero(is_known)), seed=seed)
 

@@ -4,11 +4,9 @@ from io import BytesIO
 
 import streamlit as st
 
-from gcb import progress
 from gcb.model import Model
 from gcb.ui import saved_models
 from gcb.ui.downloads import file_name, table_button
-from gcb.ui.graph_form import read_and_report, upload_graph
 from gcb.ui.models_state import ModelsState
 from gcb.ui.open_model import OpenModel, switch_model
 from gcb.ui.surface import Surface, guarded, notice, show
@@ -22,24 +20,11 @@ def render(opened: OpenModel) -> None:
         _list(ModelsState(opened))
         st.header("The open model", anchor=False)
         show(macros("models").about(model))
-        row = st.container(horizontal=True)
-        with row:
-            table_button(
-                "Download all predictions", "predictions", opened, lambda: opened.model.predict()
-            )
+        with guarded():
+            _downloads(opened)
         if not opened.may_write:
             notice("This server is read-only, so files cannot be uploaded, nor models downloaded.")
             return
-        name = file_name(opened, opened.name.removesuffix(".gcb"), "gcb")
-        row.download_button("Download the model", lambda: _file(model), name, on_click="ignore")
-        st.caption(
-            "A model file contains the graph's texts and labels. Share it as you would them."
-        )
-
-        st.header("Classify new nodes", anchor=False)
-        st.caption("They need no labels, and may link to each other or to the model's own nodes.")
-        with guarded():
-            _predict_new(opened)
         st.header("Open a model file", anchor=False)
         with guarded():
             _receive()
@@ -52,27 +37,37 @@ def _list(state: ModelsState) -> None:
     surface.handle(state)
     page = macros("models")
     listing = page.saved(state.summaries, state.opened.name, saved_models.changeable())
-    surface.draw(page.frame(), {"saved": listing})
+    slots = {"saved": listing, "pair": page.pair(list(saved_models.paths()), state.pair)}
+    slots["comparison"] = "" if (found := state.compared) is None else page.comparison(found)
+    surface.draw(page.frame(), slots)
+
+
+def _downloads(opened: OpenModel) -> None:
+    model, row = opened.model, st.container(horizontal=True)
+    if model.has_texts:
+        with row:
+            label, has_reasons = "Download all predictions", model.bottleneck.quotes
+            table_button(label, "predictions", opened, lambda: model.predict(reasons=has_reasons))
+    if not opened.may_write:
+        return
+    stem = opened.name.removesuffix(".gcb")
+    name = file_name(opened, stem, "gcb")
+    row.download_button("Download the model", lambda: _file(model), name, on_click="ignore")
+    if not model.has_texts:
+        return
+    st.caption("A model file contains the graph's texts and labels. Share it as you would them.")
+    if row.button("Make a copy without texts"):
+        with st.spinner("Refitting without the rare phrases"):
+            bare = model.without_texts()
+        show(macros("models").without_texts(model, bare))
+        name = file_name(opened, f"{stem} without texts", "gcb")
+        st.download_button("Download the copy", _file(bare), name, on_click="ignore")
 
 
 def _file(model: Model) -> bytes:
     file = BytesIO()
     model.write(file, results=True)
     return file.getvalue()
-
-
-def _predict_new(opened: OpenModel) -> None:
-    if (uploaded := upload_graph("predict")) is None:
-        return
-    graph = read_and_report(uploaded[0], "predict")
-    if st.button("Classify them", type="primary"):
-        notes = progress.Notes()
-        with st.spinner("Classifying"), progress.reporting_to(notes):
-            predictions = opened.model.predict(graph)
-        for note in notes.said:
-            notice(note)
-        st.dataframe(predictions.head(100), hide_index=True)
-        table_button("Download these predictions", "new", opened, lambda: predictions)
 
 
 def _receive() -> None:

@@ -44,7 +44,7 @@ def _board(state: OverviewState) -> None:
     pairs = overview.commonest_confusions(classified, counts)
     culprits = overview.confusing_concepts(classified, selection)
     shown = rows[state.start : state.start + PAGE_SIZE].tolist()
-    per_class = class_scores(classified, counts)
+    per_class = class_scores(classified.graph.classes, counts)
     worst = most_confused_pair(classified, counts)
     slots = {
         "first": page.first(model.graph, worst, per_class, state.split),

@@ -7,8 +7,8 @@ import numpy as np
 
 from gcb.arrays import Floats, Mask, blocks, largest_first
 from gcb.bottleneck.classified import ClassifiedGraph
-from gcb.explain.class_scores import Scorecard
 from gcb.explain.familiarity import UNFAMILIAR, Familiarity, judging_rows
+from gcb.explain.scorecard import Scorecard
 from gcb.graph.graph import Part, Rows
 
 

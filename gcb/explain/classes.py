@@ -1,5 +1,6 @@
 """How each class fares, and what tells two of them apart."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,21 +18,21 @@ class ClassScore:
     nodes: int  # with this label
     precision: float | None
     recall: float | None
-
-    @property
-    def f1(self) -> float:
-        """The harmonic mean of precision and recall."""
-        if not self.precision or not self.recall:
-            return 0.0
-        return 2 * self.precision * self.recall / (self.precision + self.recall)
+    f1: float  # the harmonic mean of the two
 
 
-def class_scores(classified: ClassifiedGraph, counts: NDArray[np.int64]) -> list[ClassScore]:
+def class_scores(names: Sequence[str], counts: NDArray[np.int64]) -> list[ClassScore]:
     """Of the classes that occur in a confusion matrix, the weakest first."""
     columns = (part.tolist() for part in (np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)))
     scores = [
-        ClassScore(name, true, right / said if said else None, right / true if true else None)
-        for name, right, true, said in zip(classified.graph.classes, *columns, strict=True)
+        ClassScore(
+            name,
+            true,
+            right / said if said else None,
+            right / true if true else None,
+            2 * right / (true + said),
+        )
+        for name, right, true, said in zip(names, *columns, strict=True)
         if true or said
     ]
     return sorted(scores, key=lambda score: score.f1)

@@ -12,7 +12,7 @@ from gcb.bottleneck.new_nodes import with_new_nodes
 from gcb.concepts.concept import Concept, same_words
 from gcb.errors import ModelError
 from gcb.explain.bulk import verdicts
-from gcb.explain.class_scores import Scorecard
+from gcb.explain.scorecard import Scorecard
 from gcb.explain.textless import origin_of
 from gcb.graph.graph import UNLABELLED, Graph, Part, Rows
 from gcb.graph.joining import with_classes_first

@@ -11,17 +11,19 @@ from gcb.arrays import Floats, Mask, largest_first
 from gcb.bottleneck.classified import Predictions
 from gcb.bottleneck.metrics import ENOUGH_NODES
 from gcb.bottleneck.new_nodes import NewNodes
+from gcb.concepts.concept import same_words
 from gcb.errors import ModelError
 from gcb.explain import bulk
 from gcb.explain.baseline import Baseline, Tally
-from gcb.explain.class_scores import Scorecard
 from gcb.explain.familiarity import UNFAMILIAR
 from gcb.explain.labelled_rows import LabelledRows
 from gcb.explain.new_phrases import NewPhrase, new_phrases
+from gcb.explain.scorecard import Scorecard
 from gcb.explain.textless import baseline_of
 from gcb.graph.graph import UNLABELLED, Rows
 
 PRECISION = 0.95
+LISTINGS = ("all", "to review", "without review", "unfamiliar", "mistakes")
 _CLEAR = 3.5  # standard errors; among 400 concepts, chance alone seldom moves one that far
 _FEWEST_ROWS = 3  # more or fewer than expected
 _WORTH_TELLING = 0.2  # of the larger share: among many rows, any trifle is clear
@@ -129,6 +131,18 @@ class Drift:
         """Which rows need no review under a `Triage.threshold`."""
         least = np.inf if threshold is None else threshold
         return (self.predictions.confidence >= least) & ~self.is_flagged
+
+    def listing(self, triage: Triage, kind: str = "all", words: str = "") -> Rows:
+        """The rows of a kind in LISTINGS that hold `words`, the most unfamiliar first."""
+        is_handled, graph = self.is_handled(triage.threshold), self.new.graph
+        is_wrong = (self.labels != UNLABELLED) & (self.labels != self.predictions.classes)
+        kinds = np.ones_like(is_handled), ~is_handled, is_handled, self.is_flagged, is_wrong
+        rows = largest_first(self.unfamiliar)
+        rows = rows[kinds[LISTINGS.index(kind)][rows]]
+        if not (wanted := same_words(words)):
+            return rows
+        texts = (f"{graph.ids[row]} {graph.documents[row]}" for row in rows.tolist())
+        return rows.compress([wanted in same_words(text) for text in texts])
 
     def to_dict(self, precision: float = PRECISION) -> dict[str, Any]:
         """What `gcb drift --json` prints."""

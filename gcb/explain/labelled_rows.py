@@ -9,7 +9,7 @@ import numpy as np
 
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.new_nodes import NewNodes
-from gcb.explain.class_scores import Scorecard
+from gcb.explain.scorecard import Scorecard
 from gcb.graph.graph import UNLABELLED
 
 

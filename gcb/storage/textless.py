@@ -11,8 +11,8 @@ from pydantic import TypeAdapter
 from gcb.bottleneck.history import Provenance
 from gcb.bottleneck.quoted import QuotedBottleneck
 from gcb.explain.baseline import Baseline, Tally
-from gcb.explain.class_scores import Scorecard
 from gcb.explain.familiarity import FEWEST_NODES, Familiarity
+from gcb.explain.scorecard import Scorecard
 from gcb.explain.textless import NoPresence, Origin, Textless
 from gcb.storage import parts
 from gcb.storage.manifest import Contents, Manifest, QuotedSettings

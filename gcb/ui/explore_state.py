@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import streamlit as st
 
+from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.concepts.concept import tidy_phrase
 from gcb.errors import GCBError, GraphError
 from gcb.explain.explanation import Explanation
@@ -114,9 +115,14 @@ class ExploreState(DraftControls):
         return action not in _ABOUT_THE_NODE or node == self.view.explanation.node
 
     @property
+    def classified(self) -> ClassifiedGraph:
+        """The graph whose nodes are shown."""
+        return self.opened.model.classified
+
+    @property
     def view(self) -> ExplanationView:
         place = self.place.within(self.opened)
-        explanation = Explanation(self.opened.model.classified, place.scenario)
+        explanation = Explanation(self.classified, place.scenario)
         return ExplanationView(explanation, place.concept, place.rival, True, self.lists_all)
 
     @property
@@ -228,7 +234,7 @@ class ExploreState(DraftControls):
 
     def _move(self, place: ViewAddress) -> None:
         place = place.within(self.opened)
-        Explanation(self.opened.model.classified, place.scenario)  # refuses before it can stick
+        Explanation(self.classified, place.scenario)  # refuses before it can stick
         self.place, self.query, self.dialog = place, "", None
 
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from gcb.storage.summary import ModelSummary, summarise
 from gcb.ui import saved_models, visitors
+from gcb.ui.compared import Compared
 from gcb.ui.open_model import OpenModel, switch_model
 
 
@@ -21,6 +22,27 @@ class ModelsState:
         paths = saved_models.paths().items()
         found = [(name, summary) for name, path in paths if (summary := summarise(path))]
         return sorted(found, key=lambda pair: pair[1].saved_at, reverse=True)
+
+    @property
+    def compared(self) -> Compared | None:
+        """What the visitor last compared, unless one of the two has gone."""
+        found: Compared | None = st.session_state.get("compared")
+        return found if found and set(found.names) <= saved_models.paths().keys() else None
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        """The names that the two menus show: at first, the newest other model and the open one."""
+        if self.compared is not None:
+            return self.compared.names
+        others = (name for name, _ in self.summaries if name != self.opened.name)
+        return next(others, self.opened.name), self.opened.name
+
+    def on_compare(self, form: dict[str, str]) -> None:
+        st.session_state.compared = Compared.of(form["first"], form["second"])
+
+    def on_turn(self, direction: int) -> None:
+        if self.compared is not None:
+            st.session_state.compared = self.compared.turned(direction)
 
     def on_open(self, name: str) -> None:
         switch_model(name)

@@ -17,6 +17,7 @@ from gcb.ui.visitors import Visitor, current_visitor, set_cookie
 from gcb.ui.welcome import welcome
 from gcb.views.templates import asset
 
+_STYLE_SHEETS = ("gcb.css", "app.css", "label.css", "predict.css")
 _COMPLETE_ADDRESS = """export default ({data}) => {
   const address = new URL(location.href), lacks = (key) => !address.searchParams.has(key);
   for (const key of Object.keys(data.query).filter(lacks)) {
@@ -39,7 +40,7 @@ def run(pages: list[Page]) -> None:
     """Draw the frame, and in it the page that the address names."""
     st.set_page_config(layout="wide", page_icon=str(ASSETS / "icon.svg"))
     st.logo(str(ASSETS / "logo.svg"), size="large")
-    st.html(f"<style>{asset('gcb.css')}{asset('app.css')}{asset('label.css')}</style>")
+    st.html(f"<style>{''.join(map(asset, _STYLE_SHEETS))}</style>")
     visitor = current_visitor()
 
     entries = st.session_state.pages = {

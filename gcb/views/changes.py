@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from gcb.explain.class_scores import ClassScore, Scorecard, side_by_side
+from gcb.explain.classes import ClassScore
 from gcb.explain.comparison import Comparison, ConceptChange
 from gcb.explain.drift import Drift, Triage
 from gcb.explain.labelled_rows import LabelledRows
+from gcb.explain.scorecard import Scorecard, side_by_side
 from gcb.explain.textless import baseline_of
 from gcb.explain.verdict import percent
 from gcb.views.report import for_terminal
@@ -124,8 +125,9 @@ def _score_lines(titles: tuple[str, str], cards: Sequence[Scorecard | None]) -> 
     def cells(score: ClassScore | None) -> str:
         if score is None:
             return f"{'–':>7}{'':26}"
-        shares = ("–" if v is None else f"{v:.1f}" for v in (score.precision, score.recall))
-        return "{:>7,}{:>11}{:>8}{:>7.1f}".format(score.nodes, *shares, score.f1)
+        figures = score.precision, score.recall, score.f1
+        shares = ("–" if share is None else f"{100 * share:.1f}" for share in figures)
+        return "{:>7,}{:>11}{:>8}{:>7}".format(score.nodes, *shares)
 
     named = zip(titles, cards, strict=True)
     lines = [f"{title}: {card.overall}." for title, card in named if card]

@@ -10,7 +10,10 @@ COUNTS = np.array([[8, 1, 1], [3, 3, 0], [0, 0, 0]])
 
 
 def test_precision_and_recall_put_the_weakest_class_first(model):
-    scores = [(s.name, s.precision, s.recall) for s in class_scores(model.classified, COUNTS)]
+    scores = [
+        (s.name, s.precision, s.recall)
+        for s in class_scores(model.classified.graph.classes, COUNTS)
+    ]
     assert scores == [("Sport", 0, None), ("Cooking", 0.75, 0.5), ("Astronomy", 8 / 11, 0.8)]
 
 

@@ -39,12 +39,12 @@ def test_test_nodes_do_not_shape_what_is_familiar(model):
 
 
 def test_labelled_rows_are_scored_per_class(drift):
-    found = drift.scores.classes
+    found, names = drift.scores.classes, drift.new.graph.classes
     expected = precision_recall_fscore_support(
         drift.labels, drift.predictions.classes, zero_division=0
     )
-    assert [each.recall for each in found.values()] == pytest.approx(100 * expected[1])
-    assert [each.f1 for each in found.values()] == pytest.approx(100 * expected[2])
+    assert [found[name].recall for name in names] == pytest.approx(expected[1])
+    assert [found[name].f1 for name in names] == pytest.approx(expected[2])
     assert (found["Law"].precision, found["Law"].nodes) == (None, 24)
     assert drift.labelled.unknown_classes == ["Law"]
 

@@ -85,7 +85,7 @@ def test_a_graph_without_labels_stops_with_its_cause_but_can_be_predicted(
     page = open_page(f"{server}/train?model=topics")
     upload(page, unlabelled)
     expect(page.get_by_role("alert")).to_contain_text("label")
-    go_to(page, "Models")
+    go_to(page, "Predict")
     expect(page.get_by_text("Classify new nodes")).to_be_visible()
     upload(page, unlabelled)
     button(page, "Classify them").click()

@@ -1,0 +1,31 @@
+"""Scores of some nodes, overall and for each class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from gcb.bottleneck.metrics import Score, confusion, score
+from gcb.explain.classes import ClassScore, class_scores
+from gcb.graph.graph import Rows
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """A score, and one for each class that occurs or is predicted, the weakest first."""
+
+    overall: Score
+    classes: dict[str, ClassScore]
+
+    @classmethod
+    def of(cls, names: Sequence[str], labels: Rows, predictions: Rows) -> Self | None:
+        """None without nodes. Both arrays hold positions in `names`."""
+        if not len(labels):
+            return None
+        classes = class_scores(names, confusion(labels, predictions, len(names)))
+        return cls(score(labels, predictions), {each.name: each for each in classes})
+
+
+def side_by_side(*cards: Scorecard | None) -> dict[str, list[ClassScore | None]]:
+    """For each class of any of the cards, its score on each."""
+    names = dict.fromkeys(name for card in cards if card for name in card.classes)
+    return {name: [card.classes.get(name) if card else None for card in cards] for name in names}
