@@ -17,7 +17,7 @@ from gcb.concepts.concept import position_of, tidy_name
 from gcb.errors import ModelError
 from gcb.experiments.known import BlackBoxScore, KnownResults
 from gcb.experiments.leakage_curves import SEEDS, Leakage
-from gcb.explain import bulk, keywords, overview, profiles, textless
+from gcb.explain import keywords, overview, profiles
 from gcb.explain.cases import Case, starting_cases
 from gcb.explain.measures import Measures, measure
 from gcb.explain.profiles import Preview, Profile
@@ -59,8 +59,7 @@ class Model(Labelling):
 
     def __repr__(self) -> str:
         counts = f"{len(self.concepts)} concepts, {len(self.classes)} classes"
-        name = textless.graph_name(self.classified)
-        return f"<Model of {name}: {counts}, {len(self.history)} edits>"
+        return f"<Model of {self.classified.graph_name}: {counts}, {len(self.history)} edits>"
 
     @property
     def bottleneck(self) -> Bottleneck:
@@ -140,8 +139,10 @@ class Model(Labelling):
         That graph's links to ids that only the model has attach it to the stored graph.
         `reasons` adds runner_up, reason, and unfamiliar: from 2 on, unlike the known nodes.
         """
+        from gcb.explain.bulk import prediction_frame
+
         classified = self.classified if graph is None else with_new_nodes(self.classified, graph)
-        return bulk.prediction_frame(classified, activations=activations, reasons=reasons)
+        return prediction_frame(classified, activations=activations, reasons=reasons)
 
     def drift(self, graph: Graph) -> "Drift":
         """New nodes held against the model's own: scores, what moved, and what needs no review."""
@@ -336,7 +337,9 @@ class Model(Labelling):
 
     def without_texts(self) -> "Model":
         """With no graph or history, and refitted without the phrases that under 5 texts use."""
-        bare = textless.without_texts(self.classified, lambda *each: self.fitter().fit(*each))
+        from gcb.explain.textless import without_texts
+
+        bare = without_texts(self.classified, lambda *each: self.fitter().fit(*each))
         return _opened(storage.Saved(bare, Provenance(), {}))
 
     def save(

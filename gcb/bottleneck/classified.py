@@ -62,6 +62,11 @@ class ClassifiedGraph:
         return self.embedded.graph
 
     @property
+    def graph_name(self) -> str:
+        """Known even where the graph itself is gone."""
+        return self.graph.name
+
+    @property
     def classes(self) -> tuple[str, ...]:
         """Those that can be predicted."""
         return self.bottleneck.classes

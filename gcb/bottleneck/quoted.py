@@ -36,7 +36,8 @@ class Spreading:
     def at(self, own: csr_array, links: Links, rows: Rows) -> Floats:
         """(rows, concepts) activations from the (nodes, concepts) presence v."""
         values = own[rows].toarray()
-        return self.mixed(values, values if self.own_weight == 1 else links.mean(own, rows))
+        is_alone = self.own_weight == 1 or links.is_empty
+        return self.mixed(values, values if is_alone else links.mean(own, rows))
 
     def mixed(self, own: Floats, around: Floats) -> Floats:
         """From v and its two-hop mean, which have one shape."""
@@ -147,7 +148,7 @@ class QuotedPresence(Presence):
         return self.bottleneck.spreading.mixed(own, own)
 
     def all_activations(self) -> Iterator[tuple[Rows, Floats]]:
-        if self.bottleneck.alpha == 1:
+        if self.bottleneck.alpha == 1 or self.embedded.links.is_empty:
             yield from super().all_activations()
             return
         for block, around in self.embedded.links.means(self.own):

@@ -27,6 +27,11 @@ class Links:
         """Of nodes that stand alone."""
         return cls(csr_array((nodes, nodes), dtype=np.float32), np.zeros(nodes, np.int64))
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether every node stands alone, so that its `mean` is its own value."""
+        return not self.adjacency.nnz
+
     @cached_property
     def step(self) -> csr_array:
         """P."""

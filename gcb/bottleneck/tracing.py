@@ -28,7 +28,7 @@ class Tracer:
             yield from (presence.trace(Focus(embedded, row)) for row in rows.tolist())
             return
         alpha, own_scales = presence.bottleneck.alpha, np.ones(len(rows))
-        if alpha < 1:
+        if alpha < 1 and not embedded.links.is_empty:
             own_scales = alpha + (1 - alpha) * embedded.links.own_part(rows)
         for row, found, scale in zip(rows.tolist(), activations, own_scales.tolist(), strict=True):
             yield _IndexedTrace(presence, Focus(embedded, row), self._index, found, scale)

@@ -85,6 +85,14 @@ class Drift:
         return float(self.is_flagged.mean())
 
     @property
+    def lacks_links(self) -> bool:
+        """Whether the model reads neighbours, and these rows have under half the usual links."""
+        new = self.new
+        if not new.home.has_texts or new.bottleneck.own_weight == 1:
+            return False
+        return bool(2 * new.graph.degrees[: new.count].mean() < new.home.graph.degrees.mean())
+
+    @property
     def labels(self) -> Rows:
         """Positions in `new.graph.classes`, which start with the model's."""
         return self.new.graph.labels[: self.new.count]

@@ -58,6 +58,10 @@ class Textless(ClassifiedGraph):
     familiarity: Familiarity
     baseline: Baseline
 
+    @property
+    def graph_name(self) -> str:
+        return self.origin.graph
+
     @cached_property
     def scores(self) -> dict[Part, Score]:
         return {Part[name.upper()]: score for name, score in self.origin.scores.items()}
@@ -89,11 +93,6 @@ def origin_of(home: ClassifiedGraph) -> Origin:
         return home.origin
     scores = {part.name.lower(): score for part, score in home.scores.items()}
     return Origin(home.graph.name, home.graph.fingerprint, scores, tuple(home.speaks_for))
-
-
-def graph_name(home: ClassifiedGraph) -> str:
-    """Of a model with or without texts."""
-    return home.origin.graph if isinstance(home, Textless) else home.graph.name
 
 
 def without_texts(home: ClassifiedGraph, refit: Refit) -> Textless:

@@ -15,14 +15,13 @@ from gcb.atomic import replacing
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.history import Provenance
 from gcb.errors import ModelError
-from gcb.explain.textless import Textless
 from gcb.graph.limits import MAX_UNPACKED_BYTES
-from gcb.storage import textless
 from gcb.storage.earlier import upgraded
 from gcb.storage.manifest import CONTENTS, FORMAT, MANIFEST
 from gcb.storage.members import DAMAGE, Members
 from gcb.storage.parts import put_together, taken_apart
 
+_BASELINE = "baseline.json"  # only a model without texts has it
 # Formats 1 and 2 put a fingerprint before the name.
 _RESULT = re.compile(r"results/(?:[0-9a-f]+\.)?(black-boxes|leakage-default|leakage-paper)\.json")
 
@@ -64,10 +63,12 @@ def save(saved: Saved, path: Path, *, overwrite: bool) -> None:
 def write(saved: Saved, file: IO[bytes]) -> None:
     """To an open file."""
     model = saved.classified
-    if isinstance(model, Textless):
-        manifest, contents, arrays, remembered = textless.taken_apart(model)
-    else:
+    if model.has_texts:
         manifest, contents, arrays = taken_apart(model, saved.provenance)
+    else:
+        from gcb.storage import textless
+
+        manifest, contents, arrays, remembered = textless.taken_apart(model)
     with ZipFile(file, "w") as archive:
 
         def put(name: str, content: bytes | str) -> None:
@@ -80,7 +81,7 @@ def write(saved: Saved, file: IO[bytes]) -> None:
             for column in ("ids", "titles", "texts", "keywords"):
                 put(f"nodes/{column}.json", json.dumps(getattr(model.graph, column)))
         else:
-            put(textless.MEMBER, remembered)
+            put(_BASELINE, remembered)
         for name, array in sorted(arrays.items()):
             with archive.open(ZipInfo(f"arrays/{name}.npy"), "w", force_zip64=True) as member:
                 write_array(member, np.asarray(array), allow_pickle=False)
@@ -127,8 +128,10 @@ def _saved(members: Members, described: bytes, version: int) -> Saved:
     else:
         manifest, arrays = MANIFEST.validate_json(described), members
         contents = CONTENTS.validate_json(members.description("bottleneck.json"))
-    if textless.MEMBER in members.archive.namelist():
-        remembered = members.description(textless.MEMBER)
+    if _BASELINE in members.archive.namelist():
+        from gcb.storage import textless
+
+        remembered = members.description(_BASELINE)
         model = textless.put_together(manifest, contents, arrays, remembered)
         return Saved(model, manifest.provenance, {})
     classified = put_together(manifest, contents, arrays, members.strings)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
+from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.history import Provenance
 from gcb.bottleneck.quoted import QuotedBottleneck
 from gcb.explain.baseline import Baseline, Tally
@@ -17,7 +18,6 @@ from gcb.explain.textless import NoPresence, Origin, Textless
 from gcb.storage import parts
 from gcb.storage.manifest import Contents, Manifest, QuotedSettings
 
-MEMBER = "baseline.json"
 _CONTAINS = f"no text, title or id of any node; phrases that {FEWEST_NODES} or more texts use"
 
 
@@ -29,8 +29,9 @@ class _Remembered:
     test: Scorecard | None
 
 
-def taken_apart(model: Textless) -> tuple[Manifest, Contents, parts.Arrays, bytes]:
-    """As `parts.taken_apart`, and then the content of MEMBER. The history is left out."""
+def taken_apart(model: ClassifiedGraph) -> tuple[Manifest, Contents, parts.Arrays, bytes]:
+    """As `parts.taken_apart`, and then the content of baseline.json. The history is left out."""
+    assert isinstance(model, Textless)
     fitted, origin, baseline = model.bottleneck, model.origin, model.baseline
     assert isinstance(fitted, QuotedBottleneck)
     settings, arrays = parts.quoted_parts(fitted)

@@ -143,7 +143,7 @@ class PredictState(ExploreState):
         super().on_open_concept(concept)
 
     def on_go(self, node: str) -> None:
-        if self.classified.graph.row(node) < self.classified.count:
+        if node in self.rows.graph.row_of:
             super().on_go(node)
             return
         # Only its surroundings near the new rows are here, so a stored node opens on Explore.

@@ -18,10 +18,11 @@ _LISTED = 10
 def unfamiliar_sentence(drift: Drift) -> str:
     """How many rows are flagged, beside what is usual."""
     count = int(drift.is_flagged.sum())
+    links = " They have far fewer links than those, which by itself makes the model less sure."
     return (
         f"{count:,} of {counted(drift.new.count, 'row')} ({drift.flagged:.0%}) "
         f"{'is' if count == 1 else 'are'} unlike what the model learned from; among its own nodes, "
-        f"{drift.baseline.flagged:.0%} are."
+        f"{drift.baseline.flagged:.0%} are.{links * drift.lacks_links}"
     )
 
 
@@ -40,7 +41,8 @@ def triage_sentence(triage: Triage) -> str:
     )
     if triage.reached is None:
         return sentence
-    return f"{sentence} Of those with a label, {triage.reached:.1%} are right."
+    short = ", which falls short" * (triage.reached < triage.precision)
+    return f"{sentence} Of those with a label, {triage.reached:.1%} are right{short}."
 
 
 def score_caveats(labelled: LabelledRows) -> list[str]:
@@ -121,7 +123,7 @@ def _change_line(change: ConceptChange) -> str:
     return f"{change.name}: {'; '.join(said)}"
 
 
-def _score_lines(titles: tuple[str, str], cards: Sequence[Scorecard | None]) -> list[str]:
+def _score_lines(titles: Sequence[str], cards: Sequence[Scorecard | None]) -> list[str]:
     def cells(score: ClassScore | None) -> str:
         if score is None:
             return f"{'–':>7}{'':26}"
@@ -131,7 +133,9 @@ def _score_lines(titles: tuple[str, str], cards: Sequence[Scorecard | None]) -> 
 
     named = zip(titles, cards, strict=True)
     lines = [f"{title}: {card.overall}." for title, card in named if card]
+    if cards[1] is None:
+        titles, cards = titles[:1], cards[:1]
     lines.append("".join(f"{title:>33}" for title in titles))
-    lines.append(f"{'nodes':>7}{'precision':>11}{'recall':>8}{'F1':>7}" * 2 + "  class")
+    lines.append(f"{'nodes':>7}{'precision':>11}{'recall':>8}{'F1':>7}" * len(cards) + "  class")
     rows = side_by_side(*cards).items()
     return lines + [f"{''.join(map(cells, scores))}  {name}" for name, scores in rows]

@@ -12,7 +12,7 @@ from gcb.cli import main
 from gcb.explain.drift import Drift
 from gcb.graph.graph import Part
 from tests.samples import write_graph
-from tests.serving.rows import next_month
+from tests.serving.rows import next_month, unlinked
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +84,13 @@ def test_a_higher_precision_leaves_more_to_review(drift, monkeypatch):
     assert not drift.is_handled(low.threshold)[drift.labels == 3].any()
     with pytest.raises(gcb.GCBError, match="between 0 and 1"):
         drift.triage(95)
+
+
+def test_rows_without_their_links_are_told_so(model):
+    spread = model.classified.with_bottleneck(replace(model.bottleneck, alpha=0.5))
+    model = replace(model, classified=spread)
+    assert model.drift(unlinked(next_month())).lacks_links
+    assert not model.drift(next_month()).lacks_links
 
 
 def test_the_command_reports_drift(model_file, tmp_path, capsys):
