@@ -29,6 +29,7 @@ class NoPresence(Presence):
     """Whatever needs the stored nodes ends here."""
 
     def _refuse(self, *_: object, **__: object) -> NoReturn:
+        """Says what the model cannot do."""
         raise ModelError(
             "This model was saved without its texts, so it can classify and explain new rows, but "
             "it has no nodes of its own to show and cannot be edited; open the full model for that."

@@ -135,6 +135,7 @@ def test_explaining_a_stored_node_imports_nothing_heavy(model_file):
 import sys
 from gcb.cli import main
 assert main(["explain", {str(model_file)!r}, "n1"]) == 0
-assert not {{"torch", "pandas", "fastapi", "onnxruntime", "gcb.explain.textless"}} & set(sys.modules)
+heavy = {{"torch", "pandas", "fastapi", "onnxruntime", "gcb.explain.textless"}}
+assert not heavy & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
