@@ -73,7 +73,11 @@ def train(
     if graph.class_meanings and not isinstance(recipe, QuotedRecipe):
         raise ModelError("Only the default recipe learns from the names of classes; use that one.")
     graph = split_for_training(
-        graph, seed, all_labels=all_labels, earlier=keep.graph if keep else None
+        graph,
+        seed,
+        all_labels=all_labels,
+        earlier=keep.graph if keep else None,
+        edited=bool(keep and keep.history),
     )
     wanted = text_encoder or (keep.bottleneck.text_encoder if keep else None)
     embedded = EmbeddedGraph.of(graph, text_encoder_for(graph, wanted))

@@ -115,11 +115,18 @@ def test_kept_concepts_keep_their_text_encoder(graph):
 def test_nodes_that_chose_kept_concepts_are_in_no_score(graph):
     first = gcb.train(graph.subgraph(np.arange(45)), concepts=6)
     known = np.flatnonzero(first.graph.split != Part.TEST)
-    again = gcb.train(graph, keep=first, seed=3)
+    again = gcb.train(graph, keep=first.set_gate(first.concepts[0], 0.5), seed=3)
     for part in (Part.VALIDATION, Part.TEST):
         scored = again.graph.scored_rows(part)
         assert again.scores[part.name.lower()].nodes == len(scored) > 0
         assert not np.isin(scored, known).any()
+
+
+def test_kept_concepts_are_validated_only_on_nodes_that_they_were_not_trained_on(model, graph):
+    assert (
+        gcb.train(graph, keep=model).scores["validation"].nodes == model.scores["validation"].nodes
+    )
+    assert not gcb.train(graph, keep=gcb.train(graph, all_labels=True)).scores
 
 
 def test_an_edit_after_keeping_still_counts_what_it_fixed_and_broke(model, graph):

@@ -36,9 +36,12 @@ class Provenance:
 
 
 def validation_f1(model: ClassifiedGraph, judge: Graph | None = None) -> float | None:
-    """Macro-F1 in percent, or None without validation nodes. `judge` has other labels for it."""
+    """Macro-F1 in percent, for comparing edits; None without validation nodes.
+
+    `judge` has other labels for it.
+    """
     graph = model.graph if judge is None else judge
-    rows = graph.scored_rows(Part.VALIDATION)
+    rows = graph.labelled_rows(Part.VALIDATION)
     return macro_f1(graph.labels[rows], model.predictions.classes[rows]) if len(rows) else None
 
 

@@ -136,9 +136,15 @@ def ready_to_train(graph: Graph, seed: int) -> Graph:
 
 
 def split_for_training(
-    graph: Graph, seed: int, *, all_labels: bool = False, earlier: Graph | None = None
+    graph: Graph,
+    seed: int,
+    *,
+    all_labels: bool = False,
+    earlier: Graph | None = None,
+    edited: bool = False,
 ) -> Graph:
-    """The split that `gcb.train` uses. `earlier` is the graph of the model to keep.
+    """The split that `gcb.train` uses. `earlier` is the graph of the model to keep, and
+    `edited` says whether a person changed that model to suit its validation nodes.
 
     Texts that it knew keep their part. A held-out node that training knows anyway is not scored.
     """
@@ -154,9 +160,9 @@ def split_for_training(
         )
     graph = ready_to_train(graph, seed)
     is_test, is_validation = graph.split == Part.TEST, graph.split == Part.VALIDATION
-    # Concepts were chosen on the earlier training nodes, and edited to suit its validation nodes.
-    helped = (before == Part.TRAIN) | (before == Part.VALIDATION)
-    unscored = known_copies(graph) | (helped & (is_test | is_validation))
+    seen = (before == Part.TRAIN) | (before == Part.VALIDATION)
+    helped = (seen & is_test) | ((seen if edited else before == Part.TRAIN) & is_validation)
+    unscored = known_copies(graph) | helped
     return replace(graph, unscored=unscored if unscored.any() else None)
 
 

@@ -26,6 +26,7 @@ def rules_for(documents: Sequence[str]) -> WordRules:
         trailing_denials=gathered("trailing"),
         between=gathered("between"),
         affirming=gathered("affirming"),
+        joints=gathered("joints"),
     )
 
 

@@ -24,7 +24,10 @@ _TOKEN = (
     rf"|[{_UNSPACED}]\p{{M}}*|\n\s*\n|(?<=\s)-+(?=\s)|[^\s_'’‐-]"
 )
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
-_ENGLISH_PLURAL = regex.compile(r"(?<=..[^sui'])(?<!ic)s$")
+# Most words in -ics name a field: "genetics" is not "genetic".
+_ENGLISH_PLURAL = regex.compile(
+    r"(?<=..[^sui'])(?<!ic)s$|(?<=(?:top|com|metr|clin|fabr|crit|publ|heurist)ic)s$"
+)
 _ENGLISH_ENDING = regex.compile(r"(?<=..)ie$|(?<=ss|x|ch|sh|z|..o)e$")
 _NO_PLURALS = frozenset({"news", "means", "odds", "goods", "arms", "aids", "lens", "mars"})
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -46,6 +49,7 @@ class WordRules:
     between: tuple[str, ...]  # a denial passes over these
     affirming: tuple[str, ...]  # a denial before one of these denies nothing
     denied_words: int = 3
+    joints: tuple[str, ...] = ()  # within one noun, so a denial covers them: "pommes de terre"
 
     def keys(self, phrases: Sequence[str]) -> list[int]:
         """For each phrase, a number that all its spellings share; 0 if it has no words."""
@@ -191,6 +195,7 @@ class Words:
         """Per token: whether the text denies it, as "not a game" does "game"."""
         rules, form_at = self.rules, self.form_at
         between, affirming = self.forms_among(rules.between), self.forms_among(rules.affirming)
+        covers = self.form_is_content | self.forms_among(rules.joints)
         denied = np.zeros(len(form_at), bool)
         for denials, step in ((rules.denials, 1), (rules.trailing_denials, -1)):
             at = np.flatnonzero(self.forms_among(denials)[form_at]) + step
@@ -200,7 +205,7 @@ class Words:
             # A character of an unspaced script counts as half a word.
             room = np.full(len(at), 2 * rules.denied_words)
             while len(at):
-                going = self.form_is_content[form_at[at]] & (room > 0)
+                going = covers[form_at[at]] & (room > 0)
                 denied[at[going]] = True
                 room = room[going] - 2 + self.form_is_unspaced[form_at[at[going]]]
                 at = at[going] + step

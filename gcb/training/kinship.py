@@ -8,6 +8,7 @@ from gcb.training.vocabulary import Vocabulary
 
 _SAME_SENSE = 0.3  # cosine of meanings
 _SYNONYM = 0.8  # cosine of plain vectors
+_TELLING_PART = 0.6  # "black" does not stand for "black holes", whatever a small graph suggests
 _SIBLING = 0.65
 _RELATED_SENSE = 0.4
 _SHORT_FOR = 0.75  # "Markov" stands for "Markov chains" if this share of its texts says so
@@ -66,7 +67,7 @@ def _kin(vocabulary: Vocabulary, names: Indices, slack: float) -> csr_array:
         is_narrower | (near >= _COSINES[-2])
     )
     implies &= ~is_part
-    implies[at] |= share >= _SHORT_FOR
+    implies[at] |= (share >= _SHORT_FOR) & (~is_part[at] | (near >= _TELLING_PART))
     implies &= cosines + slack >= _COSINES[1]
     return csr_array(says | in_sense(implies & ~says, _RELATED_SENSE), dtype=np.float32)
 

@@ -9,6 +9,7 @@ from gcb.training.linear import fit_linear
 _RIDGE = 0.3  # in mean variances: it keeps a faint concept from winning by correcting a strong one
 _GROWTH = 0.15  # by which the chosen concepts grow between two fits
 _REPEAT = 1e-3  # of its gain, a repeat of a chosen concept keeps this
+_OWED = 100
 _PENALTY, _STEPS = 2e-5, 8
 
 
@@ -40,6 +41,7 @@ def rank_greedily(
     count, preference = min(count, len(means)), preference.astype(float)
     unexplained, is_repeat = covariance.diagonal().copy(), np.zeros(len(means), bool)
     factor = np.zeros((count, len(means)), np.float32)  # the chosen rows of its Cholesky factor
+    owners = (targets.T @ activations / targets.sum(axis=0)[:, None]).argmax(axis=0)
     chosen: list[int] = []
     fitted = Predictor(((targets[:0], np.log(targets.sum(axis=0))),))
     while len(chosen) < count:
@@ -55,6 +57,9 @@ def rank_greedily(
         for done in range(len(chosen), min(count, len(chosen) + batch)):
             gains = np.square(pulls.clip(min=0)).sum(axis=1) / unexplained.clip(min=1e-12) + 1e-30
             gains = gains * preference * np.where(is_repeat, _REPEAT, 1)
+            # Every class is owed a concept, or it could win only by default.
+            is_owed = ~np.isin(owners, owners[chosen]) & ~is_repeat
+            gains *= np.where(is_owed, _OWED, 1)
             gains[chosen] = -1
             best = done if done < kept else int(gains.argmax())
             spread = np.sqrt(max(unexplained[best], 1e-12))

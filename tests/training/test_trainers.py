@@ -77,10 +77,7 @@ def test_the_model_is_accurate_with_weights_that_speak_for_and_against(fit, spli
     assert (fitted.class_weights.max(axis=1) > 0).all()
 
 
-ONE_EACH = pytest.param(3, marks=pytest.mark.xfail(reason="selection keeps no place for a class"))
-
-
-@pytest.mark.parametrize("count", [ONE_EACH, 4, 9, 15])
+@pytest.mark.parametrize("count", [3, 4, 9, 15])
 @pytest.mark.parametrize("per_class", [6, 30])
 def test_every_class_has_a_concept_that_speaks_for_it(per_class, count):
     model = gcb.train(topic_graph(per_class=per_class), concepts=count)
