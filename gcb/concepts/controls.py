@@ -11,9 +11,9 @@ _NUMBERS = 300
 _FIELDS_USED = 3
 
 
-def number_tokens(seed: int) -> list[str]:
+def number_tokens(seed: int, below: int = 1000) -> list[str]:
     """The paper's GCB-RC concepts: arbitrary numbers such as '1' and '99'."""
-    return list(map(str, np.random.default_rng(seed).choice(1000, _NUMBERS, replace=False)))
+    return list(map(str, np.random.default_rng(seed).choice(below, _NUMBERS, replace=False)))
 
 
 def unrelated_phrases(encoder: TextEncoder, mined: Floats) -> tuple[list[str], Phrases]:

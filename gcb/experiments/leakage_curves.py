@@ -18,6 +18,7 @@ CONTROL_NAMES: dict[Series, str] = {
 _COSINE_CONTROLS: tuple[Series, ...] = ("numbers", "unrelated")
 _QUOTED_CONTROLS: tuple[Series, ...] = ("numbers", "words", "phrases")
 SEEDS = 3
+_SLIGHT = 0.05  # of the lead over guessing; about what another seed changes
 SETTINGS = ("regular", "ood:5")
 
 
@@ -114,6 +115,16 @@ class Leakage:
         if self.recipe != "paper" and self.controls == _COSINE_CONTROLS:
             return f"These curves are of a recipe that silences its own controls: {scores}"
         share = min(1.0, (real.f1 - control.f1) / (real.f1 - chance.f1))
+        if control.series in ("words", "phrases"):
+            if share < _SLIGHT:
+                return (
+                    "The accuracy comes from the words that the texts use, not from how they are "
+                    f"grouped and named, so judge a name by its quotes: {scores}"
+                )
+            return (
+                f"About {share:.0%} of the model's lead over guessing comes from grouping phrases "
+                f"by meaning: {scores}"
+            )
         if share < 0.02:
             return f"The model's accuracy does not depend on what its concepts mean: {scores}"
         return (

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from math import ceil
 
 import numpy as np
@@ -171,7 +172,9 @@ class QuotedTrainer(Trainer):
         for name, pool in (("words", is_word & is_used), ("phrases", is_phrase & is_used)):
             drawn = np.flatnonzero(pool if pool.any() else is_used)
             yield name, best_of(self.families.scrambled(mined, drawn, self.seed))
-        yield "numbers", [Concept.bare(number) for number in number_tokens(self.seed)[:count]]
+        used = set(self.sample.words.lowered)
+        unused = (number for number in number_tokens(self.seed, 10**6) if number not in used)
+        yield "numbers", [Concept.bare(number) for number in islice(unused, count)]
 
     def begin_editing(self, model: Bottleneck) -> None:
         assert isinstance(model, QuotedBottleneck)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 import gcb
@@ -28,6 +30,19 @@ def test_the_sentence_judges_against_the_strongest_control(scores, opening, cont
     assert control in curves(*scores).summary
 
 
+@pytest.mark.parametrize(
+    ("phrases", "opening"),
+    [(50, "About 50% of the model's lead"), (89, "The accuracy comes from the words")],
+)
+def test_the_sentence_says_what_random_families_show(phrases, opening):
+    scores = {"gcb": 90, "numbers": 10, "words": 40, "phrases": phrases}
+    points = [Point("regular", series, 30, 0, f1) for series, f1 in scores.items()]
+    chance = Point("regular", "chance", 0, 0, 10)
+    summary = replace(Leakage.empty("default", 30), points=(*points, chance)).summary
+    assert summary.startswith(opening)
+    assert f"random phrases from the same texts in their place {phrases}" in summary
+
+
 def test_curves_grow_are_kept_and_travel_with_an_export(model, tmp_path, monkeypatch):
     monkeypatch.setenv("GCB_HOME", str(tmp_path / "here"))
     *growing, complete = model.growing_leakage(seeds=1)
@@ -38,6 +53,9 @@ def test_curves_grow_are_kept_and_travel_with_an_export(model, tmp_path, monkeyp
             assert [m.concepts for m in complete.curve(setting, series)] == [5, 9, 10, 20, 30, 50]
         assert complete.black_box(setting).f1 > complete.at(setting, "chance").f1
     assert complete.at("regular", "gcb", 9).f1 > complete.at("regular", "numbers", 9).f1
+
+    numbers = complete.curve("regular", "numbers")  # the titles hold numbers, but not these
+    assert max(mean.f1 for mean in numbers) <= complete.at("regular", "chance").f1
 
     model.save(tmp_path / "exported.gcb", results=True)
     monkeypatch.setenv("GCB_HOME", str(tmp_path / "elsewhere"))
