@@ -75,6 +75,22 @@ def test_a_given_label_is_changed_or_taken_away(model):
     assert "held-out" in corrected.notes[-1]
 
 
+def test_a_model_of_few_given_labels_says_so_and_goes_on_with_the_queue(truth):
+    few = replace(truth, labels=np.where(np.arange(len(truth)) < 15, truth.labels, -1))
+    model = gcb.train(few, concepts=15)
+    assert not model.graph.class_meanings
+    assert model.too_few_to_tell
+    more = labelled(model, truth, 20)
+    assert more.concepts == model.concepts
+    assert len(more.labels().query("source == 'edited' and split == 'validation'")) == 4
+    assert accuracy(more, truth) > 0.85
+
+
+def test_the_history_scores_a_first_random_label_before_and_after(named, truth):
+    edit = labelled(named, truth, 10).history[-1]
+    assert None not in (edit.before, edit.after)
+
+
 def test_a_model_of_all_labels_stays_as_sure_as_it_was(graph):
     model = gcb.train(graph, concepts=9, all_labels=True)
     changed = model.with_labels({"n1": "Sport"})

@@ -17,6 +17,7 @@ def test_models_are_listed_renamed_and_deleted(server, open_page, model, gcb_hom
     row = page.locator(".models li.open")
     scores = [f"{model.scores[part].f1:.1f}" for part in ("validation", "test")]
     expect(row.locator(".stat strong")).to_have_text(scores)
+    expect(row).to_contain_text("too few to tell")
     expect(row.locator("time")).to_contain_text(re.compile(r"\d{4}, \d\d:\d\d"))
     expect(page.locator(".models li", has_text="torn")).to_contain_text("damaged")
 
