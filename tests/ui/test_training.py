@@ -78,13 +78,13 @@ def test_cancelling_saves_nothing_and_others_browse_meanwhile(
     assert not (gcb_home / "models" / "cancelled.gcb").exists()
 
 
-def test_a_graph_without_labels_stops_with_its_cause_but_can_be_predicted(
+def test_a_graph_without_labels_needs_classes_but_can_be_predicted(
     server, open_page, graph, tmp_path
 ):
     unlabelled = write_graph(replace(graph, labels=np.full(len(graph), -1)), tmp_path / "up")
     page = open_page(f"{server}/train?model=topics")
     upload(page, unlabelled)
-    expect(page.get_by_role("alert")).to_contain_text("label")
+    expect(page.get_by_text("No node has a label")).to_be_visible()
     go_to(page, "Predict")
     expect(page.get_by_text("Classify new nodes")).to_be_visible()
     upload(page, unlabelled)
