@@ -9,6 +9,7 @@ from gcb.training.linear import fit_linear
 _RIDGE = 0.3  # in mean variances: it keeps a faint concept from winning by correcting a strong one
 _GROWTH = 0.15  # by which the chosen concepts grow between two fits
 _REPEAT = 1e-3  # of its gain, a repeat of a chosen concept keeps this
+_MOVE_TOGETHER = 0.85  # a correlation from which two concepts are repeats, whatever their words
 _OWED = 100
 _PENALTY, _STEPS = 2e-5, 8
 
@@ -36,6 +37,8 @@ def rank_greedily(
     for block in blocks(len(activations)):
         centred = (activations[block] - means) * np.sqrt(node_weights[block, None])
         covariance += centred.T @ centred
+    deviations = np.sqrt(covariance.diagonal()).clip(min=1e-12)
+    repeats = repeats | (covariance / deviations / deviations[:, None] > _MOVE_TOGETHER)
     covariance[np.diag_indices(len(means))] += _RIDGE * covariance.diagonal().mean() + 1e-9
 
     count, preference = min(count, len(means)), preference.astype(float)
