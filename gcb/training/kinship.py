@@ -9,7 +9,8 @@ from gcb.training.vocabulary import Vocabulary
 _SAME_SENSE = 0.3  # cosine of meanings
 _SYNONYM = 0.8  # cosine of plain vectors
 _TELLING_PART = 0.6  # "black" does not stand for "black holes", whatever a small graph suggests
-_SIBLING = 0.65
+_SAME_WORD = 0.25  # cosine; under it, two words only share a stem
+_SIBLING = 0.4
 _RELATED_SENSE = 0.4
 _SHORT_FOR = 0.75  # "Markov" stands for "Markov chains" if this share of its texts says so
 _ALIKE, _ALIKE_NAME = 0.45, 0.35  # centred cosine between a phrase and the middle of its kind
@@ -17,7 +18,7 @@ _ROUNDS, _SMALLEST_MEAN_KIND = 8, 10
 _NAMES_AT_ONCE = 256
 # A phrase implies a name if enough of its texts say the name too. The nearer the two wordings, the
 # fewer are enough: these are cosines of plain vectors, and the shares that they need.
-_COSINES, _SHARES = (0.2, 0.25, 0.5, 0.7, 0.8), (2.0, 0.65, 0.45, 0.15, 0.0)
+_COSINES, _SHARES = (0.3, 0.33, 0.5, 0.7, 0.8), (2.0, 0.6, 0.45, 0.15, 0.0)
 _DOUBT = 1.5  # texts added to each phrase's, so that two or three prove little
 _NARROWER = 1.5  # the name has this many times the phrase's texts; or else they may be siblings
 
@@ -54,7 +55,7 @@ def _kin(vocabulary: Vocabulary, names: Indices, slack: float) -> csr_array:
         return passed
 
     says = in_sense(
-        (contains & (cosines >= _COSINES[1])) | ((cosines >= _SYNONYM) & ~is_part), _SAME_SENSE
+        (contains & (cosines >= _SAME_WORD)) | ((cosines >= _SYNONYM) & ~is_part), _SAME_SENSE
     )
     says[itself] = True
     saying = (users @ csr_array(says.T, dtype=np.float32)).sign()

@@ -143,9 +143,11 @@ class Vocabulary:
 
     @cached_property
     def denies(self) -> Mask:
-        """(phrases,) which hold a denial, as "not received" does."""
+        """(phrases,) which hold a denial, as "not received" and "unconstrained" do."""
         words, rules = self.words, self.words.rules
-        is_denial = words.forms_among((*rules.denials, *rules.trailing_denials))[words.form_at]
+        opposites = (p + word for word in words.lowered if len(word) > 4 for p in ("un", "non"))
+        denials = (*rules.denials, *rules.trailing_denials, *opposites)
+        is_denial = words.forms_among(denials)[words.form_at]
         denies: Mask = np.logical_or.reduceat(is_denial, words.first[:-1])
         return denies
 

@@ -97,3 +97,13 @@ def test_the_controls_are_other_phrases_about_as_frequent_as_the_real_ones(demo_
         assert len(fitted[control].concepts) == 20
         assert present[control] > present["gcb"] / 2
         assert 2 * f1["numbers"] < f1[control]
+
+
+@pytest.mark.parametrize(
+    ("name", "opposite"),
+    [("discrete-time system", "continuous-time system"), ("constraints", "unconstrained")],
+)
+def test_a_family_holds_no_opposite_of_its_name(demo_model, name, opposite):
+    (concept,) = demo_model.fitter().concepts_named([name])
+    assert len(concept.phrases) > 1
+    assert not [phrase for phrase in concept.phrases if opposite in phrase.lower()]
