@@ -10,6 +10,7 @@ from gcb.text.words import WordRules, Words
 
 _NOUN_PHRASE, _NOUN, _ACTION, _QUALITY, _OTHER = 1.0, 0.6, 0.3, 0.1, 0.03
 _LONE_WORD = 0.7
+_IN_USE = 1e-6  # share of everyday text
 _EVERYDAY_WORDS = 30_000
 _OBJECT_OPENERS = ("a", "an", "the", "my", "your")
 
@@ -62,6 +63,18 @@ def plain_spelling(phrase: str, rules: WordRules) -> str:
         return phrase
     is_plain = all(is_ordinary(word.lower()) and not is_proper(word) for word in phrase.split())
     return phrase.lower() if is_plain else phrase
+
+
+def opposites(words: Words) -> list[str]:
+    """The words that put "un" or "non" before another word, of the texts or of everyday English."""
+    seen = set(words.lowered)
+    everyday = general_frequencies(ENGLISH) if words.rules.language == ENGLISH else {}
+    bases = ((word, word.removeprefix("un").removeprefix("non")) for word in words.lowered)
+    return [
+        word
+        for word, base in bases
+        if 4 < len(base) < len(word) and (base in seen or everyday.get(base, 0) > _IN_USE)
+    ]
 
 
 def everyday_words(rules: WordRules) -> list[str]:

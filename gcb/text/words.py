@@ -181,7 +181,11 @@ class Words:
         """Per form: a word that carries meaning, as opposed to a mark or a function word."""
         rules = self.rules
         closed = self.forms_among((*rules.function_words, *rules.denials, *rules.trailing_denials))
-        worded = [form[0].isalnum() and "/" not in form for form in self.forms]
+        functions = frozenset(rules.function_words)  # "it's" is no more a word of meaning than "it"
+        worded = [
+            form[0].isalnum() and "/" not in form and form.partition("'")[0] not in functions
+            for form in self.lowered
+        ]
         is_content: Mask = np.array(worded, bool) & ~closed
         return is_content
 

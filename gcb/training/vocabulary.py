@@ -16,7 +16,7 @@ from gcb.concepts.weighing import Weighing
 from gcb.errors import ConceptError
 from gcb.text.encoder import TextEncoder
 from gcb.text.mining import mine_phrases
-from gcb.text.names import everyday_words, name_quality, plain_spelling
+from gcb.text.names import everyday_words, name_quality, opposites, plain_spelling
 from gcb.text.runs import recurring_runs
 from gcb.text.words import Words
 
@@ -143,10 +143,9 @@ class Vocabulary:
 
     @cached_property
     def denies(self) -> Mask:
-        """(phrases,) which hold a denial, as "not received" and "unconstrained" do."""
+        """(phrases,) which hold a denial, as "not received" and "unsupervised" do."""
         words, rules = self.words, self.words.rules
-        opposites = (p + word for word in words.lowered if len(word) > 4 for p in ("un", "non"))
-        denials = (*rules.denials, *rules.trailing_denials, *opposites)
+        denials = (*rules.denials, *rules.trailing_denials, *opposites(words))
         is_denial = words.forms_among(denials)[words.form_at]
         denies: Mask = np.logical_or.reduceat(is_denial, words.first[:-1])
         return denies

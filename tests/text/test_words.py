@@ -2,6 +2,7 @@ import pytest
 
 from gcb.concepts.finding import Finder
 from gcb.text.rules import rules_for
+from gcb.text.runs import recurring_runs
 from gcb.text.words import Words
 from tests.languages import FRENCH, SPANISH, TICKETS
 
@@ -38,3 +39,10 @@ def test_a_denial_covers_a_whole_compound_noun(phrase, denied, affirmed, corpus)
 )
 def test_english_words_match_only_in_number(phrase, text, same):
     assert is_used(phrase, text, TICKETS) == same
+
+
+def test_a_contracted_function_word_is_no_phrase():
+    texts = ["It's late and I'm told that's my card’s fee"] * 3
+    runs = recurring_runs(texts, Words.of(texts, rules_for(TICKETS)), 100)
+    assert "card’s" in runs
+    assert not {"It's", "I'm", "that's"} & set(runs)

@@ -101,7 +101,7 @@ def test_the_controls_are_other_phrases_about_as_frequent_as_the_real_ones(demo_
 
 @pytest.mark.parametrize(
     ("name", "opposite"),
-    [("discrete-time system", "continuous-time system"), ("constraints", "unconstrained")],
+    [("discrete-time system", "continuous-time"), ("constraints", "unconstrained")],
 )
 def test_a_family_holds_no_opposite_of_its_name(demo_model, name, opposite):
     (concept,) = demo_model.fitter().concepts_named([name])
