@@ -14,6 +14,7 @@ from gcb.bottleneck.metrics import Score
 from gcb.bottleneck.new_nodes import with_new_nodes
 from gcb.bottleneck.recipes import successor
 from gcb.concepts.concept import position_of, tidy_name
+from gcb.editing import CONCEPT_EDITS, Editing, names_of
 from gcb.errors import ModelError
 from gcb.experiments.known import BlackBoxScore, KnownResults
 from gcb.experiments.leakage_curves import SEEDS, Leakage
@@ -36,15 +37,11 @@ if TYPE_CHECKING:
     from gcb.explain.drift import Drift
     from gcb.training.trainer import Fitter
 
-_EDITS = (
-    "set_gate", "add_concept", "remove_concept", "reword_concept", "resize", "add_phrase",
-    "remove_phrase", "move_phrase", "rename_concept", "merge_concepts", "split_concept",
-    *LABEL_EDITS,
-)  # fmt: skip
+_EDITS = (*CONCEPT_EDITS, *LABEL_EDITS)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model(Labelling):
+class Model(Editing, Labelling):
     """An immutable value: every edit returns a new Model, which shares the large arrays.
 
     Each edit takes a `note` for the history. One that changes nothing returns the model itself.
@@ -170,7 +167,7 @@ class Model(Labelling):
         """Explain a stored node, one of `graph`, or a new one with `text` and `links`."""
         name = None if node is None else str(node).strip()
         held = tuple((activations or {}).items())
-        scenario = Scenario(name, _names(off), held, _names(without), text, _names(links))
+        scenario = Scenario(name, names_of(off), held, names_of(without), text, names_of(links))
         return Explanation(scenario.setting(self.classified, graph), scenario)
 
     def search(self, query: str, limit: int = 8) -> list[str]:
@@ -203,74 +200,6 @@ class Model(Labelling):
     def suggest_phrases(self, concept: str) -> list[str]:
         """Phrases of the texts that may belong to a concept, for a person to judge."""
         return self.fitter().suggestions(self._editor.concept_named(concept))
-
-    def set_gate(self, concept: str, gate: float, note: str = "") -> "Model":
-        """Multiply a concept by `gate`, from 0 to 1. Nothing is refitted."""
-        edited = edits.set_gate(self.classified, concept, gate)
-        action = f"Set the gate of “{concept}” to {gate:.0%}"
-        return self._edited(action, edited, note, "set_gate", concept, float(gate))
-
-    def add_concept(self, phrase: str, note: str = "") -> "Model":
-        """Add a concept of this name, with the phrases that say it, and refit."""
-        edited = self._editor.add_concept(phrase)
-        return self._edited(f"Added “{edited.concepts[-1]}”", edited, note, "add_concept", phrase)
-
-    def remove_concept(self, concept: str, note: str = "") -> "Model":
-        """Remove a concept for good, and refit."""
-        edited = self._editor.remove_concept(concept)
-        return self._edited(f"Removed “{concept}”", edited, note, "remove_concept", concept)
-
-    def reword_concept(self, concept: str, phrase: str, note: str = "") -> "Model":
-        """Put a new concept in this one's place, with its gate, and refit."""
-        edited = self._editor.reword_concept(concept, phrase)
-        action = f"Reworded “{concept}” as “{phrase.strip()}”"
-        return self._edited(action, edited, note, "reword_concept", concept, phrase)
-
-    def rename_concept(self, concept: str, name: str, note: str = "") -> "Model":
-        """Change only a concept's name. No prediction changes."""
-        edited = edits.rename_concept(self.classified, concept, name)
-        action = f"Renamed “{concept}” as “{name.strip()}”"
-        return self._edited(action, edited, note, "rename_concept", concept, name)
-
-    def add_phrase(self, concept: str, phrase: str, note: str = "") -> "Model":
-        """Let a phrase of up to 8 words count fully as a concept, and refit."""
-        edited = self._editor.add_phrase(concept, phrase)
-        action = f"Added “{phrase.strip()}” to “{concept}”"
-        return self._edited(action, edited, note, "add_phrase", concept, phrase)
-
-    def remove_phrase(self, concept: str, phrase: str, note: str = "") -> "Model":
-        """Strike a phrase, in any of its spellings, from a concept, and refit."""
-        edited = self._editor.remove_phrase(concept, phrase)
-        action = f"Struck “{phrase.strip()}” from “{concept}”"
-        return self._edited(action, edited, note, "remove_phrase", concept, phrase)
-
-    def move_phrase(self, concept: str, phrase: str, target: str, note: str = "") -> "Model":
-        """Move a phrase from one concept to another, and refit."""
-        edited = self._editor.move_phrase(concept, phrase, target)
-        action = f"Moved “{phrase.strip()}” from “{concept}” to “{target}”"
-        return self._edited(action, edited, note, "move_phrase", concept, phrase, target)
-
-    def merge_concepts(self, concepts: Iterable[str], name: str, note: str = "") -> "Model":
-        """Make one concept of several, with all their phrases, and refit."""
-        names = list(_names(concepts))
-        edited = self._editor.merge_concepts(names, name)
-        action = f"Merged {' and '.join(f'“{each}”' for each in names)} as “{name.strip()}”"
-        return self._edited(action, edited, note, "merge_concepts", names, name)
-
-    def split_concept(
-        self, concept: str, phrases: Iterable[str], name: str, note: str = ""
-    ) -> "Model":
-        """Make a new concept of some of this one's phrases, and refit."""
-        leaving = list(_names(phrases))
-        edited = self._editor.split_concept(concept, leaving, name)
-        action = f"Split “{name.strip()}” off “{concept}”"
-        return self._edited(action, edited, note, "split_concept", concept, leaving, name)
-
-    def resize(self, concepts: int, note: str = "") -> "Model":
-        """Prune or grow to this many concepts, and refit. Edited ones stay as they are."""
-        edited = self._editor.resize(concepts)
-        action = f"Went from {len(self.concepts)} to {concepts} concepts"
-        return self._edited(action, edited, note, "resize", int(concepts))
 
     def replay(self, edit: Edit) -> "Model":
         """Make an edit from another model's `history` on this one."""
@@ -357,10 +286,6 @@ class Model(Labelling):
         """As `save`, to an open file."""
         storage.write(self._saved(results, texts), file)
 
-    @property
-    def _editor(self) -> edits.Editor:
-        return edits.Editor(self.classified, self.fitter())
-
     def _saved(self, results: bool, texts: bool) -> storage.Saved:
         model = self if texts else self.without_texts()
         known = model.results.to_save(model.classified) if results and model.has_texts else {}
@@ -391,8 +316,3 @@ def _opened(saved: storage.Saved) -> Model:
 
 def _fitter(classified: ClassifiedGraph) -> "Callable[[], Fitter]":
     return cache(lambda: fitter_of(classified.bottleneck, classified.embedded))
-
-
-def _names(names: Iterable[object]) -> tuple[str, ...]:
-    """One name may stand for a list of one."""
-    return (names,) if isinstance(names, str) else tuple(map(str, names))
