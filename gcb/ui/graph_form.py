@@ -38,6 +38,7 @@ _ROLES = {
     "source": "Link from",
     "target": "Link to",
 }
+_LABEL_READINGS = ("as the values show", "one class")
 _MOST_NAMED_CLASSES = 60
 
 
@@ -69,7 +70,8 @@ def upload_graph(key: str) -> tuple[GraphInput, Uploads] | None:
     with row:
         nodes, edges = _choose_tables(uploads.paths)
     encoding = _ENCODINGS[row.selectbox("Text encoding", list(_ENCODINGS), key=f"{key}_encoding")]
-    given = GraphInput(nodes, edges, encoding=encoding)
+    with row:
+        given = _choose_layout(GraphInput(nodes, edges, encoding=encoding), key)
     return replace(given, columns=_confirm_columns(given, key)), uploads
 
 
@@ -130,12 +132,39 @@ def _choose_tables(paths: dict[str, Path]) -> tuple[str, str | None]:
     return str(paths[nodes]), str(paths[edges]) if edges else None
 
 
-def _confirm_columns(given: GraphInput, key: str) -> Columns:
-    """Exactly what the menus show: a role that shows "none" is not read from any column."""
+def _choose_layout(given: GraphInput, key: str) -> GraphInput:
+    """The sheet, the row of column names, and whether a cell holds one label."""
+    found = _preview(given, f"{key}_first")
+    if len(found.sheets) > 1:
+        shown = found.sheets.index(found.sheet) if found.sheet in found.sheets else 0
+        given = replace(given, sheet=st.selectbox("Sheet", found.sheets, shown))
+    if found.header_row is not None:
+        header_row = st.number_input(
+            "Row of column names", 0, value=None, placeholder="Find it", help="0 if there is none."
+        )
+        given = replace(given, header_row=header_row)
+    is_whole = st.selectbox("A label such as “a; b” is", _LABEL_READINGS) == _LABEL_READINGS[1]
+    return replace(given, labels="one" if is_whole else None)
+
+
+def _preview(given: GraphInput, key: str) -> Preview:
     if st.session_state.get(f"{key}_preview", (None,))[0] != given:
-        seen = preview(given.source, given.edges, encoding=given.encoding)
+        seen = preview(
+            given.source,
+            given.edges,
+            labels=given.labels,
+            encoding=given.encoding,
+            sheet=given.sheet,
+            header_row=given.header_row,
+        )
         st.session_state[f"{key}_preview"] = given, seen
     tables: Preview = st.session_state[f"{key}_preview"][1]
+    return tables
+
+
+def _confirm_columns(given: GraphInput, key: str) -> Columns:
+    """Exactly what the menus show: a role that shows "none" is not read from any column."""
+    tables = _preview(given, key)
     st.dataframe(tables.nodes.head(4).map(_start_of), hide_index=True)
     if tables.edges is not None:
         st.dataframe(tables.edges.head(2), hide_index=True, width="content")

@@ -9,12 +9,12 @@ _HAVE_MENUS = re.compile(rf"(?<= ){_FLAG}(?:(?:,| and| or) {_FLAG})*")
 _CLAUSE_END = re.compile(r"(?<=[.;:]) ")
 # A clause that holds the key gives way to the sentence.
 _REMEDIES = {
-    " --sheet": "Upload a file that holds only the sheet you mean.",
-    " --header-row": "If need be, put the columns' names in the first row, and upload it again.",
+    " --sheet": "Upload the file, and choose in the Sheet menu.",
+    " --header-row": "If need be, upload the file and give the row of column names.",
     " --edges": "Upload the links as a table of their own.",
     " --class-name": "To change a label, change it in the table and upload that again.",
     " --classes": "",
-    " --labels": "To read the labels otherwise, change the table or choose another Label column.",
+    " --labels": "To read each label whole, upload the file and choose “one class”.",
     " --text-encoder": "Translate it, or train a model on texts in that language.",
     "--overwrite)": "Choose another name.",
     " GCB_HOME": "Ask whoever runs this server to check its disk.",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from pydantic import TypeAdapter
 
@@ -19,6 +20,9 @@ class GraphInput:
     columns: Columns = field(default_factory=Columns)
     class_names: tuple[tuple[str, str], ...] = ()
     encoding: str | None = None
+    sheet: str | None = None
+    header_row: int | None = None
+    labels: Literal["one", "several"] | None = None
 
     def read(self) -> Graph:
         """Read the graph from its files."""
@@ -28,6 +32,9 @@ class GraphInput:
             columns=self.columns,
             class_names=dict(self.class_names),
             encoding=self.encoding,
+            sheet=self.sheet,
+            header_row=self.header_row,
+            labels=self.labels,
         )
 
 

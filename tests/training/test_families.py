@@ -105,5 +105,5 @@ def test_the_controls_are_other_phrases_about_as_frequent_as_the_real_ones(demo_
 )
 def test_a_family_holds_no_opposite_of_its_name(demo_model, name, opposite):
     (concept,) = demo_model.fitter().concepts_named([name])
-    assert len(concept.phrases) > 1
+    assert any(opposite in text.lower() for text in demo_model.graph.documents)
     assert not [phrase for phrase in concept.phrases if opposite in phrase.lower()]

@@ -168,6 +168,23 @@ def test_a_column_that_no_menu_shows_is_not_read(server, open_page, graph, gcb_h
     assert not any(gcb.load(gcb_home / "models" / "as shown.gcb").graph.titles)
 
 
+def test_a_workbook_gets_a_sheet_menu_and_labels_can_be_read_whole(
+    server, open_page, graph, tmp_path
+):
+    (tmp_path / "up").mkdir()
+    labels = [("a; b", "a", "b")[label] for label in graph.labels]
+    table = pd.DataFrame({"id": graph.ids, "text": graph.texts, "label": labels})
+    with pd.ExcelWriter(tmp_path / "up" / "book.xlsx") as book:
+        table.to_excel(book, sheet_name="spring", index=False)
+        table[:60].to_excel(book, sheet_name="autumn", index=False)
+    page = open_page(f"{server}/train?model=topics")
+    upload(page, tmp_path / "up")
+    pick(page, "Sheet", "autumn")
+    expect(page.get_by_text("60 nodes")).to_be_visible()
+    pick(page, "A label such as “a; b” is", "one class")
+    expect(page.get_by_text("in 3 classes")).to_be_visible()
+
+
 def test_mask_columns_show_in_the_split_menu(server, open_page, graph, tmp_path):
     folder = write_graph(graph, tmp_path / "up")
     is_test = np.arange(len(graph)) % 5 == 0
