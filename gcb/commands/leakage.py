@@ -14,6 +14,8 @@ from gcb.readers.reading import NAMED_GRAPHS
 from gcb.storage.file import is_model_file
 from gcb.text.choice import text_encoder_for
 
+_HEADINGS = {"words": "random words", "phrases": "random phrases"}
+
 
 def run(options: Namespace) -> None:
     """Print the leakage curves."""
@@ -32,7 +34,7 @@ def run(options: Namespace) -> None:
 
 def _table(curves: Leakage) -> str:
     lines = [str(curves.summary)]
-    headings = "".join(f"{name:>14}" for name in ("GCB", *curves.controls))
+    headings = "".join(f"{_HEADINGS.get(name, name):>16}" for name in ("GCB", *curves.controls))
     for setting in SETTINGS:
         lines += ["", f"{setting:<8}{'K':>4}{headings}"]
         for real in curves.curve(setting, "gcb"):
@@ -40,7 +42,7 @@ def _table(curves: Leakage) -> str:
                 real,
                 *(curves.at(setting, series, real.concepts) for series in curves.controls),
             ]
-            cells = "".join(f"{mean.f1:7.1f} ± {mean.f1_std:4.1f}" for mean in means if mean)
+            cells = "".join(f"{mean.f1:9.1f} ± {mean.f1_std:4.1f}" for mean in means if mean)
             lines.append(f"{real.concepts:>12}{cells}")
         if (box := curves.black_box(setting)) and (chance := curves.at(setting, "chance")):
             lines.append(f"Black box ({box.series}) {box.f1:.1f}, chance {chance.f1:.1f}.")
