@@ -173,7 +173,8 @@ class Vocabulary:
     def name(self, position: int) -> str:
         """The phrase as a concept's name: without the capital that only a heading gave it."""
         phrase = self.phrases[position]
-        return phrase if position < self.mined else plain_spelling(phrase, self.words.rules)
+        is_as_written = position < self.mined or self.has_long_tail  # "Turkey" is no bird there
+        return phrase if is_as_written else plain_spelling(phrase, self.words.rules)
 
     def name_quality(self, positions: Indices) -> Floats:
         """From 0 to 1: how well each phrase reads as a concept's name."""
