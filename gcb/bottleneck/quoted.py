@@ -92,6 +92,17 @@ class QuotedBottleneck(Bottleneck):
         """(phrases, concepts)."""
         return strength_matrix(self.concepts, self.phrases.names)
 
+    def strengths_in(self, concept: int) -> Floats:
+        """(phrases,) one column of `strengths`. SciPy's indexing would take most of a click."""
+        columns, found = self._strength_columns, np.zeros(len(self.phrases), np.float32)
+        members = slice(*columns.indptr[concept : concept + 2])
+        found[columns.indices[members]] = columns.data[members]
+        return found
+
+    @cached_property
+    def _strength_columns(self) -> csc_array:
+        return self.strengths.tocsc()
+
     @cached_property
     def finder(self) -> Finder:
         """Finds `phrases` in texts."""
@@ -213,7 +224,7 @@ class QuotedTrace(Trace):
         if row is not None:
             places = np.flatnonzero(self._rows == row)
             at = slice(*found.first[places[0] : places[0] + 2]) if len(places) else slice(0)
-        strengths = self._strength_columns[:, [concept]].toarray()[:, 0]
+        strengths = self._bottleneck.strengths_in(concept)
         shares = self._supplied[at] * strengths[found.phrases[at]] / self._totals[concept]
         kept = np.flatnonzero(shares)
         kept = kept[largest_first(shares[kept])[:limit]]
@@ -288,10 +299,6 @@ class QuotedTrace(Trace):
     @cached_property
     def _supplied(self) -> Floats:
         return self._uses.weights * self._scales[self._use_texts]
-
-    @cached_property
-    def _strength_columns(self) -> csc_array:
-        return self._bottleneck.strengths.tocsc()
 
     @cached_property
     def _texts(self) -> csr_array:
