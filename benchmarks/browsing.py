@@ -118,7 +118,7 @@ def time_browsing(browser: Browser, path: Path, *, with_peers: bool) -> None:
 
 
 def time_labelling(browser: Browser, path: Path) -> None:
-    """Answers in quick succession, so that a refit is always running behind them."""
+    """Answers in quick succession, so that refits run behind them."""
     with _opened(browser, [*GCB, "app", path], ".verdict", {}) as (_, page, _):
         page.locator("[data-shows]").wait_for()
         switch = page.get_by_role("switch").first

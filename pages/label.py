@@ -38,7 +38,7 @@ def _board(state: LabelState) -> None:
         body, is_waiting = page.progress(curve, error), not (curve or error)
         figures = {"learning": learning_figure(curve)} if curve else {}
     elif state.tab == "classes":
-        body = page.classes(opened, class_rows(model.classified))
+        body = page.classes(opened, class_rows(model.classified), sitting.coming_classes)
     else:
         body = page.queue(question, sitting, model.bottleneck.quotes)
     slots = {

@@ -112,7 +112,8 @@ class LabelState(DraftControls):
         self.sitting.failure = None
 
     def on_add_class(self, form: dict[str, str]) -> None:
-        self._keep(self._answered().add_class(form["name"], form["description"]))
+        self.sitting.add_class(form["name"], form["description"])
+        self.opened.visitor.edited.add(self.opened.draft)
 
     def on_rename_class(self, form: dict[str, str]) -> None:
         self._keep(self._answered().rename_class(form["class"], form["name"]))

@@ -4,9 +4,10 @@ Other threads only compute. The draft changes on a page's own thread, like with 
 """
 
 import threading
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, cast
 
 from pydantic import TypeAdapter, ValidationError
@@ -17,22 +18,30 @@ from gcb.memo import kept_on_first_argument
 from gcb.model import Model
 from gcb.ui import visitor_files
 from gcb.ui.drafts import FOLDER, Draft
+from gcb.ui.surface import sentence_for
 
 Answers = dict[str, str | None]  # node ids to classes; None takes a label away
 _ANSWERS: TypeAdapter[Answers] = TypeAdapter(Answers)
+_CLASSES: TypeAdapter[dict[str, str]] = TypeAdapter(dict[str, str])
 _AHEAD = 40  # nodes in the queue, which must outlast the slowest refit
+# A refit competes with the page for the interpreter, so it waits for a lull or for a few answers.
+_LULL_SECONDS, _MOST_WAITING = 0.3, 10
 _refits = ThreadPoolExecutor(2, "gcb-refit")
 
 
 @dataclass(frozen=True)
 class _Refit:
-    """`model` is `start` with `answers`, in an edit of its own or as part of the last one."""
+    """`model` is `start` with `answers`, in an edit of its own or as part of the last one.
+
+    One that has a `new_class`, as its name and description, has no answers.
+    """
 
     start: Model
     answers: Answers
     replaces_last: bool
     model: Model
     queue: list[str] | None = None
+    new_class: tuple[str, str] | None = None
 
 
 class _Step(NamedTuple):
@@ -42,20 +51,23 @@ class _Step(NamedTuple):
 
 
 class Sitting:
-    """The queue, and the answers that the draft does not have yet."""
+    """The queue, and the answers and classes that the draft does not have yet."""
 
     def __init__(self, draft: Draft) -> None:
         self._draft, self._lock = draft, threading.RLock()
         self.skipped: set[str] = set()
         self.failure: Exception | None = None  # of the last refit; its answers are kept
         self._pending: Answers = {}
+        self._classes: dict[str, str] = {}  # names to descriptions
         self._steps: list[_Step] = []
         self._queue: list[str] = []
         self._queued_for: Model | None = None
         self._edit: Edit | None = None  # the one that gathers this sitting's answers
         self._work: Future[_Refit] | None = None
+        self._lull_from = 0.0  # on the monotonic clock
         with suppress(ValidationError):
-            self._pending = _ANSWERS.validate_json(visitor_files.read(FOLDER, self._file) or b"{}")
+            self._pending = _ANSWERS.validate_json(self._read("labels"))
+            self._classes = _CLASSES.validate_json(self._read("classes"))
 
     @property
     def node(self) -> str | None:
@@ -65,7 +77,13 @@ class Sitting:
 
     @property
     def is_working(self) -> bool:
-        return self._work is not None
+        """Whether a refit is running, or is about to."""
+        return self._work is not None or self._is_due
+
+    @property
+    def coming_classes(self) -> list[str]:
+        """Those that were added, and whose concepts are still being found."""
+        return list(self._classes)
 
     @property
     def last_step(self) -> str | None:
@@ -103,10 +121,26 @@ class Sitting:
             self._steps.append(_Step(node, self.label_of(node)))
             self._note(node, label)
 
+    def add_class(self, name: str, description: str) -> None:
+        """Raises, and changes nothing, if the model cannot take this class."""
+        from gcb.training.labelling.classes import class_added
+        from gcb.training.labelling.refit import require_default_recipe
+
+        with self._lock:
+            model = self._draft.model
+            require_default_recipe(model.classified)
+            graph = model.graph
+            for each in (*self._classes.items(), (name, description)):
+                graph = class_added(graph, *each)
+            self._classes[graph.classes[-1]] = description
+            self._write_classes()
+
     def skip(self, node: str) -> None:
         with self._lock:
             self._steps.append(_Step(node, self.label_of(node)))
             self.skipped.add(node)
+            if self.node is None:  # the queue has run out, but the graph may have more
+                self._queued_for = None
 
     def dismiss(self, node: str) -> None:
         """Vouch for a label that the audit doubts."""
@@ -144,19 +178,20 @@ class Sitting:
         with self._lock:
             if self._work is not None and self._work.done():
                 self._collect()
-            model = self._draft.model
-            is_due = self._pending or self._queued_for is not model
-            if is_due and not (self._work or self.failure) and model.bottleneck.quotes:
+            may_wait = self.node is not None and len(self._pending) < _MOST_WAITING
+            if may_wait and time.monotonic() < self._lull_from:
+                return
+            if self._is_due and self._work is None:
                 skipped = {*self.skipped, *filter(None, [self.node])}
-                self._work = _refits.submit(_with_queue, self._plan(), skipped)
+                self._work = _refits.submit(_with_queue, self._plan(), self._draft, skipped)
 
     def finish(self) -> None:
-        """Put every answer into the draft now."""
+        """Put every answer and class into the draft now."""
         with self._lock:
-            if self._pending and self._work is not None:
+            if (self._pending or self._classes) and self._work is not None:
                 self._collect()
-            if self._pending:
-                self._take(_refitted(self._plan()))
+            while self._pending or self._classes:
+                self._take(_refitted(self._plan(), self._draft))
 
     def forget(self) -> None:
         """After saving, the answers belong to another model."""
@@ -164,8 +199,10 @@ class Sitting:
             self._steps, self._queue, self._queued_for, self._work = [], [], None, None
 
     @property
-    def _file(self) -> str:
-        return f"{self._draft.file}.labels"
+    def _is_due(self) -> bool:
+        model = self._draft.model
+        is_behind = bool(self._pending or self._classes) or self._queued_for is not model
+        return is_behind and self.failure is None and model.bottleneck.quotes
 
     def _is_open(self, node: str) -> bool:
         is_known = node in self._draft.model.graph.row_of  # the file may have been replaced
@@ -187,6 +224,8 @@ class Sitting:
             self._pending = dict(answers)
             self._write()
         model = draft.model
+        if self._classes:  # first, or a run of answers would keep them waiting
+            return _Refit(model, {}, False, model, new_class=next(iter(self._classes.items())))
         joins = bool(answers and draft.unsaved_edits) and model.history[-1] is self._edit
         return _Refit(model, answers, joins, draft.before_last if joins else model)
 
@@ -204,20 +243,32 @@ class Sitting:
         if refit.model is not refit.start:
             self._draft.add(refit.model, replacing_last=refit.replaces_last)
             is_emptied = len(refit.model.history) < len(refit.start.history)
-            self._edit = None if is_emptied else refit.model.history[-1]
+            self._edit = None if is_emptied or refit.new_class else refit.model.history[-1]
         if refit.answers:
             self._pending = dict(p for p in self._pending.items() if p not in refit.answers.items())
             self._write()
+        if refit.new_class:
+            del self._classes[refit.new_class[0]]
+            self._write_classes()
         if refit.queue is not None:
             self._queue = [*filter(None, [self.node]), *refit.queue]  # the one on show stays
             self._queued_for = self._draft.model
 
     def _note(self, node: str, label: str | None) -> None:
         self._pending[node] = label
+        self._lull_from = time.monotonic() + _LULL_SECONDS
         self._write()
 
+    def _read(self, kind: str) -> bytes:
+        return visitor_files.read(FOLDER, f"{self._draft.file}.{kind}") or b"{}"
+
     def _write(self) -> None:
-        self._draft.store(self._file, _ANSWERS.dump_json(self._pending) if self._pending else None)
+        content = _ANSWERS.dump_json(self._pending) if self._pending else None
+        self._draft.store(f"{self._draft.file}.labels", content)
+
+    def _write_classes(self) -> None:
+        content = _CLASSES.dump_json(self._classes) if self._classes else None
+        self._draft.store(f"{self._draft.file}.classes", content)
 
 
 @kept_on_first_argument
@@ -232,14 +283,19 @@ def finish_labelling(draft: Draft) -> None:
         sitting_of(draft).finish()
 
 
-def _refitted(plan: _Refit) -> _Refit:
+def _refitted(plan: _Refit, draft: Draft) -> _Refit:
+    if plan.new_class:
+        try:
+            return replace(plan, model=plan.model.add_class(*plan.new_class))
+        except Exception as error:  # unlike a label it is dropped, so that it holds up no answer
+            draft.warn(f"The class “{plan.new_class[0]}” was not added. {sentence_for(error)}")
+            return plan
     earlier = cast(Answers, plan.start.history[-1].call[1]) if plan.replaces_last else {}
-    model = plan.model.with_labels(earlier | plan.answers)
-    return _Refit(plan.start, plan.answers, plan.replaces_last, model)
+    return replace(plan, model=plan.model.with_labels(earlier | plan.answers))
 
 
-def _with_queue(plan: _Refit, skipped: set[str]) -> _Refit:
-    model = _refitted(plan).model
+def _with_queue(plan: _Refit, draft: Draft, skipped: set[str]) -> _Refit:
+    model = _refitted(plan, draft).model
     _ = model.classified.speaks_for, model.scores  # so that no key press waits for them
     queue = model.to_label(_AHEAD, skip=skipped & model.graph.row_of.keys())
-    return _Refit(plan.start, plan.answers, plan.replaces_last, model, queue)
+    return replace(plan, model=model, queue=queue)
