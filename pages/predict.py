@@ -6,7 +6,7 @@ from gcb.explain.drift import LISTINGS
 from gcb.explain.scorecard import side_by_side
 from gcb.graph.graph import document
 from gcb.ui.downloads import table_button
-from gcb.ui.graph_form import read_and_report, upload_graph
+from gcb.ui.graph_form import ask_for_graph, read_and_report
 from gcb.ui.open_model import OpenModel
 from gcb.ui.predict_state import PRECISIONS, PredictState, keep_rows, kept_rows
 from gcb.ui.surface import Surface, guarded, notice
@@ -47,9 +47,9 @@ def _ask(opened: OpenModel, *, may_go_back: bool) -> None:
     )
     if may_go_back:
         st.button("Back to the earlier rows", on_click=_replacing, args=(False,))
-    if (uploaded := upload_graph("predict")) is None:
+    if (chosen := ask_for_graph("predict")) is None:
         return
-    graph = read_and_report(uploaded[0], "predict")
+    graph = read_and_report(chosen[0], "predict")
     if st.button("Classify them", type="primary"):
         with st.spinner("Classifying"):
             keep_rows(graph, opened.model)

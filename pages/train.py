@@ -10,16 +10,15 @@ from gcb.bottleneck.recipes import RECIPES
 from gcb.concepts.sources import Listed
 from gcb.graph.checks import require_trainable
 from gcb.graph.graph import Graph
-from gcb.readers.reading import NAMED_GRAPHS
 from gcb.training.labelling.classes import with_named_classes
 from gcb.ui import saved_models
 from gcb.ui.class_form import ask_for_classes
-from gcb.ui.graph_form import name_classes, read_and_report, read_once, upload_graph
+from gcb.ui.graph_form import ask_for_graph, name_classes, read_and_report, read_once
 from gcb.ui.open_model import OpenModel, switch_model
 from gcb.ui.shell import open_page
 from gcb.ui.surface import guarded, notice, show
 from gcb.ui.training_jobs import TrainingJob
-from gcb.ui.training_request import GraphInput, TrainingRequest
+from gcb.ui.training_request import TrainingRequest
 from gcb.ui.visitors import Visitor
 from gcb.views.templates import macros
 
@@ -45,17 +44,10 @@ def render(opened: OpenModel) -> None:
 
 def _form(opened: OpenModel) -> None:
     st.header("1. Your graph", anchor=False)
-    origin = st.radio("Where from", ["Upload files", "A ready data set"], horizontal=True)
-    uploads = None
-    if origin == "Upload files":
-        if (uploaded := upload_graph("train")) is None:
-            st.caption("Each node needs an id and a text. Labels help, but class names will do.")
-            return
-        given, uploads = uploaded
-    else:
-        given = GraphInput(
-            st.selectbox("Data set", NAMED_GRAPHS, help="All but demo are downloaded.")
-        )
+    if (chosen := ask_for_graph("train", ready=True)) is None:
+        st.caption("Each node needs an id and a text. Labels help, but class names will do.")
+        return
+    given, uploads = chosen
     graph = read_and_report(given, "train")
     classes = None
     if not graph.classes:

@@ -1,6 +1,7 @@
-"""The form that takes a graph: upload, preview, confirm the columns, read the data report."""
+"""The form that takes a graph: upload or name files, confirm the columns, read the report."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,10 +10,12 @@ from typing import Any
 import streamlit as st
 from streamlit.typing import UploadedFile
 
+from gcb.errors import GraphError
 from gcb.folders import home_folder
 from gcb.graph.graph import Graph
 from gcb.readers.columns import Columns
-from gcb.readers.reading import Preview, preview
+from gcb.readers.reading import NAMED_GRAPHS, Preview, preview
+from gcb.ui import settings
 from gcb.ui.remedies import for_visitors
 from gcb.ui.surface import notice, show
 from gcb.ui.training_request import GraphInput
@@ -39,7 +42,8 @@ _ROLES = {
     "target": "Link to",
 }
 _LABEL_READINGS = ("as the values show", "one class")
-_MOST_NAMED_CLASSES = 60
+_MOST_NAMED_CLASSES, _ROWS_SHOWN = 60, 4
+_UPLOAD, _NAME, _READY = "Upload files", "Name a file on this computer", "A ready data set"
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,45 @@ class Uploads:
     paths: dict[str, Path]  # by the name under which each was uploaded
 
 
-def upload_graph(key: str) -> tuple[GraphInput, Uploads] | None:
-    """Ask for files and their columns. None until there is a file; `key` tells forms apart."""
+def ask_for_graph(key: str, *, ready: bool = False) -> tuple[GraphInput, Uploads | None] | None:
+    """None until there is one. `key` tells forms apart, and `ready` offers the named data sets."""
+    origins = [_UPLOAD, *[_NAME] * settings.may_name_files(), *[_READY] * ready]
+    origin = st.radio("Where from", origins, horizontal=True) if origins[1:] else _UPLOAD
+    if origin == _READY:
+        name = st.selectbox("Data set", NAMED_GRAPHS, help="All but demo are downloaded.")
+        return GraphInput(name), None
+    return _name_files(key) if origin == _NAME else _upload_files(key)
+
+
+def _name_files(key: str) -> tuple[GraphInput, None] | None:
+    row = st.container(horizontal=True)
+    nodes = _existing(row.text_input("File or folder of nodes", placeholder="~/tickets/may.csv"))
+    edges = _existing(row.text_input("File of links (optional)"))
+    if nodes is None:
+        return None
+    given = GraphInput(
+        str(nodes), str(edges) if edges else None, changed=_last_change(nodes, edges)
+    )
+    with st.container(horizontal=True):
+        given = _choose_layout(given, key)
+    return _confirmed(given, key), None
+
+
+def _existing(typed: str) -> Path | None:
+    if not (name := typed.strip().strip("\"'")):  # file managers copy a path with quotes
+        return None
+    with suppress(OSError, RuntimeError):  # too long, forbidden, or the home of no user
+        if (path := Path(name).expanduser().absolute()).is_file() or path.is_dir():
+            return path
+    raise GraphError(f"There is no file or folder {name!r} on this computer. Give its whole path.")
+
+
+def _last_change(*paths: Path | None) -> int:
+    inside = (each for path in filter(None, paths) for each in (path, *path.glob("*")))
+    return max(each.stat().st_mtime_ns for each in inside if each.exists())
+
+
+def _upload_files(key: str) -> tuple[GraphInput, Uploads] | None:
     files = st.file_uploader(
         "A table of nodes and, if you have one, a table of links",
         accept_multiple_files=True,
@@ -66,13 +107,17 @@ def upload_graph(key: str) -> tuple[GraphInput, Uploads] | None:
     for name in dict.fromkeys(file.name for file in files if file is not latest[file.name]):
         notice(f"{name} was uploaded more than once; the last upload replaces the earlier ones.")
     uploads = _on_disk(list(latest.values()), key)
-    row = st.container(horizontal=True)
-    with row:
-        nodes, edges = _choose_tables(uploads.paths)
-    encoding = _ENCODINGS[row.selectbox("Text encoding", list(_ENCODINGS), key=f"{key}_encoding")]
-    with row:
-        given = _choose_layout(GraphInput(nodes, edges, encoding=encoding), key)
-    return replace(given, columns=_confirm_columns(given, key)), uploads
+    with st.container(horizontal=True):
+        given = _choose_layout(GraphInput(*_choose_tables(uploads.paths)), key)
+    return _confirmed(given, key), uploads
+
+
+def _confirmed(given: GraphInput, key: str) -> GraphInput:
+    """With the columns that the visitor chose, above the rows that those give."""
+    given = replace(given, columns=_confirm_columns(given, key))
+    understood = _preview(given, f"{key}_understood").understood.head(_ROWS_SHOWN)
+    show(macros("models").rows("The first rows, as they were understood", understood, _ROLES))
+    return given
 
 
 def read_once(given: GraphInput, key: str) -> Graph:
@@ -133,7 +178,9 @@ def _choose_tables(paths: dict[str, Path]) -> tuple[str, str | None]:
 
 
 def _choose_layout(given: GraphInput, key: str) -> GraphInput:
-    """The sheet, the row of column names, and whether a cell holds one label."""
+    """The encoding, the sheet, the row of column names, and whether a cell holds one label."""
+    encoding = _ENCODINGS[st.selectbox("Text encoding", list(_ENCODINGS), key=f"{key}_encoding")]
+    given = replace(given, encoding=encoding)
     found = _preview(given, f"{key}_first")
     if len(found.sheets) > 1:
         shown = found.sheets.index(found.sheet) if found.sheet in found.sheets else 0
@@ -152,6 +199,7 @@ def _preview(given: GraphInput, key: str) -> Preview:
         seen = preview(
             given.source,
             given.edges,
+            columns=given.columns,
             labels=given.labels,
             encoding=given.encoding,
             sheet=given.sheet,
@@ -165,9 +213,12 @@ def _preview(given: GraphInput, key: str) -> Preview:
 def _confirm_columns(given: GraphInput, key: str) -> Columns:
     """Exactly what the menus show: a role that shows "none" is not read from any column."""
     tables = _preview(given, key)
-    st.dataframe(tables.nodes.head(4).map(_start_of), hide_index=True)
-    if tables.edges is not None:
-        st.dataframe(tables.edges.head(2), hide_index=True, width="content")
+    # Where no text was recognised, the visitor needs the file's own columns to choose from.
+    is_puzzling = not (tables.columns.text or tables.columns.title)
+    with st.expander("The first rows as they are in the file", expanded=is_puzzling):
+        show(macros("models").rows("Nodes", tables.nodes.head(_ROWS_SHOWN)))
+        if tables.edges is not None:
+            show(macros("models").rows("Links", tables.edges.head(2)))
     row, chosen = st.container(horizontal=True), {}
     for role, label in _ROLES.items():
         table = tables.edges if role in ("source", "target") else tables.nodes
@@ -191,7 +242,3 @@ def _mask_columns(tables: Preview) -> list[str]:
     from gcb.readers.table import Table
 
     return list(mask_columns(Table("nodes", tables.nodes)))
-
-
-def _start_of(cell: object) -> str:
-    return f"{str(cell)[:40]}…" if len(str(cell)) > 40 else str(cell)

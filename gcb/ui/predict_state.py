@@ -1,4 +1,4 @@
-"""The new rows that a visitor has uploaded, and what each control of the Predict page does."""
+"""The new rows that a visitor has given, and what each control of the Predict page does."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ _KEY = "new_rows"
 
 @dataclass(eq=False)
 class NewRows:
-    """An upload, and where the visitor is in it. It outlives edits, and visits to other pages."""
+    """Rows, and where the visitor is in them. It outlives edits, and visits to other pages."""
 
     graph: Graph
     tab: str = "changes"  # or "rows", or "row"

@@ -18,6 +18,11 @@ def may_write() -> bool:
     return is_loopback(st.get_option("server.address"))
 
 
+def may_name_files() -> bool:
+    """Whether the visitor is the operator, at their own machine. A shared server sets writing."""
+    return not os.environ.get(WRITING_VARIABLE) and may_write()
+
+
 def given_model() -> Path | None:
     """The model file named on the command line."""
     path = os.environ.get(MODEL_VARIABLE)

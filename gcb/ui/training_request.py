@@ -23,6 +23,7 @@ class GraphInput:
     sheet: str | None = None
     header_row: int | None = None
     labels: Literal["one", "several"] | None = None
+    changed: int = 0  # when named files last did, so that a corrected one is read again
 
     def read(self) -> Graph:
         """Read the graph from its files."""

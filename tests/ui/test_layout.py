@@ -19,16 +19,20 @@ PAGES = {
 FAULTS = Path(__file__).with_name("layout_faults.js").read_text()
 
 
+def faults_now(page):
+    # Streamlit moves its navigation, and Plotly redraws, some frames after a change of size.
+    for _ in range(20):
+        page.wait_for_timeout(150)
+        if not (seen := page.evaluate(FAULTS)):
+            break
+    return seen
+
+
 def faults(page):
     found = {}
     for width, height in SIZES:
         page.set_viewport_size({"width": width, "height": height})
-        # Streamlit moves its navigation, and Plotly redraws, some frames later.
-        for _ in range(20):
-            page.wait_for_timeout(150)
-            if not (seen := page.evaluate(FAULTS)):
-                break
-        if seen:
+        if seen := faults_now(page):
             found[width] = seen[:8]
     return found
 
@@ -67,6 +71,17 @@ def test_a_small_screen_reaches_every_page_and_shows_a_preview(server, open_page
         page.get_by_test_id("stExpandSidebarButton").click()
     page.get_by_role("link", name="Models").click()
     expect(page).to_have_title("Models")
+
+
+def test_every_page_has_a_link_in_plain_sight_from_900_pixels(server, open_page):
+    page = open_page(f"{server}/concepts?model=topics")
+    page.get_by_label("Gate of").first.fill("0.5")
+    expect(page.get_by_text("1 unsaved edit")).to_be_visible()
+    links = page.get_by_test_id("stTopNav").get_by_role("link")
+    for width in (900, 1001, 1024, 1201, 1561):  # the style sheet's steps, at their narrowest
+        page.set_viewport_size({"width": width, "height": 768})
+        assert faults_now(page) == []
+        expect(links).to_have_count(8)
 
 
 def test_no_word_of_a_cloud_is_under_twelve_pixels(server, open_page):

@@ -78,6 +78,23 @@ def test_one_click_makes_a_new_phrase_a_concept(server, open_page, tmp_path):
     expect(button(page, "Make a concept of supreme court")).to_be_visible()
 
 
+def test_a_named_file_is_classified_and_read_again_once_corrected(server, open_page, tmp_path):
+    page = open_page(f"{server}/predict?model=topics")
+    page.get_by_text("Name a file on this computer").click()
+    field = page.get_by_label("File or folder of nodes")
+    field.press_sequentially("~nobody at all/*a*.csv\n")
+    expect(page.get_by_role("alert")).to_contain_text("no file or folder '~nobody at all/*a*.csv'")
+    field.fill(f'"{write_graph(NEW, tmp_path)}"')
+    field.press("Enter")
+    expect(page.get_by_text(f"{len(NEW)} nodes and {len(NEW.edges)} ")).to_be_visible()
+    expect_usable(page)
+    with (tmp_path / "nodes.csv").open("a") as file:
+        file.write("extra,One more,A late note on comets,\n")
+    button(page, "Classify them").click()
+    press(page, "Browse them")
+    expect(page.get_by_text(f"of {len(NEW) + 1} rows")).to_be_visible()
+
+
 def test_markup_in_new_rows_stays_text(server, open_page, tmp_path):
     page = open_page(f"{server}/predict?model=markup")
     classify(page, markup_graph(), tmp_path)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
 
 import gcb
 from benchmarks import GCB
@@ -161,7 +162,11 @@ def test_a_column_that_no_menu_shows_is_not_read(server, open_page, graph, gcb_h
     nodes.rename(columns={"text": "story"}).to_csv(folder / "nodes.csv", index=False)
     page = open_page(f"{server}/train?model=topics")
     upload(page, folder)
+    understood = page.get_by_role("region", name="as they were understood")
+    expect(understood.locator("td").nth(1)).to_have_text(graph.titles[0])
     pick(page, "Text", "story")
+    expect(understood.locator("th")).to_have_text(["Id", "Text", "Label"])
+    expect(understood.locator("td").nth(1)).to_contain_text(graph.texts[0][:40])
     expect(page.get_by_text("Columns not used: 'summary'")).to_be_visible()
     name_and_train(page, "as shown")
     expect(page).to_have_url(re.compile("model=as"))
@@ -259,10 +264,23 @@ def test_a_public_server_allows_edits_but_no_writing_and_no_other_model(
 )
 def test_only_loopback_is_writable_by_default(monkeypatch, model, address, writable):
     monkeypatch.setattr("streamlit.get_option", {"server.address": address}.get)
-    assert settings.may_write() == writable
+    assert settings.may_write() == settings.may_name_files() == writable
     if not writable:
         with pytest.raises(ModelError, match="read-only"):
             saved_models.save(model, "refused")
+
+
+@pytest.mark.parametrize("writing", ["on", "off"])
+def test_no_file_can_be_named_on_a_shared_server(monkeypatch, writing):
+    def form():
+        from gcb.ui.graph_form import ask_for_graph
+
+        ask_for_graph("train", ready=True)
+
+    monkeypatch.setenv(settings.WRITING_VARIABLE, writing)  # as --public-host does, on loopback
+    monkeypatch.setattr(settings, "is_loopback", lambda _: True)
+    shown = AppTest.from_function(form).run(timeout=60)
+    assert shown.radio[0].options == ["Upload files", "A ready data set"]
 
 
 @pytest.mark.parametrize("name", ["../up", "a/b", "a\\b", "", ".hidden", "nul", "x.gcb", "c:d"])
