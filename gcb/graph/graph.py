@@ -1,4 +1,4 @@
-"""The Graph value: nodes with text, some labels, and undirected edges."""
+"""The Graph value: nodes with text, some labels, and links."""
 
 import hashlib
 import json
@@ -12,7 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
+from gcb.arrays import Mask
 from gcb.errors import GraphError
+from gcb.graph.arcs import Arcs, OutsideLink
+from gcb.graph.cells import Cells
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
 
 Rows = NDArray[np.int64]
 UNLABELLED = -1
+JOINER = "; "  # between the classes of one node
 
 
 class Part(IntEnum):
@@ -50,6 +54,15 @@ def adjacency_of(edges: Rows, size: int) -> csr_array:
     return csr_array((np.ones(len(sources), np.float32), (sources, targets)), shape=(size, size))
 
 
+def strata(label_sets: Mask, is_labelled: Mask) -> Rows:
+    """`Graph.labels` for (nodes, classes) label sets: each labelled node's rarest class."""
+    if not label_sets.shape[1]:
+        return np.full(len(label_sets), UNLABELLED)
+    order = np.argsort(label_sets.sum(axis=0), kind="stable")
+    rarest = np.where(label_sets.any(axis=1), order[label_sets[:, order].argmax(axis=1)], order[-1])
+    return np.where(is_labelled, rarest, UNLABELLED)
+
+
 def document(title: str, text: str) -> str:
     """What the text encoder reads of a node."""
     if not text or not title:
@@ -67,17 +80,20 @@ class Graph:
     titles: list[str]
     texts: list[str]
     labels: Rows  # index into `classes`, or UNLABELLED
-    # Where nodes may have several labels, each node's; `labels` then has only those that are alone.
-    label_sets: list[tuple[int, ...]] | None = None
+    # (nodes, classes), where a node may have any number of labels. `labels` then holds the
+    # `strata`, which only say who is labelled and keep rare classes in every part of a split.
+    label_sets: Mask | None = None
     classes: tuple[str, ...]
     edges: Rows  # (edges, 2), as `undirected` gives them
+    arcs: Arcs | None = None  # the same links, if they have types, directions or weights
     split: NDArray[np.int8] | None = None  # a Part per node
     unscored: NDArray[np.bool_] | None = None  # held out, but known to training in another way
     keywords: list[tuple[str, ...]] | None = None
+    columns: Mapping[str, Cells] = field(default_factory=dict)  # only those asked for
+    facts: tuple[str, ...] = ()  # those of `columns` that a model may read
     name: str = "graph"
     report: tuple[str, ...] = ()  # what reading found and did, a sentence each
-    # Links from a row to an id that is not in this graph; it may be a model's stored node.
-    outside_links: list[tuple[int, str]] = field(default_factory=list)
+    outside_links: list[OutsideLink] = field(default_factory=list)
     obstacles: tuple[str, ...] = ()  # what reading found that stops training but not prediction
     why_unlabelled: str = ""  # the one of those that naming the classes removes
     # What each class means, a line for each wording. With these, a class needs no label.
@@ -169,7 +185,13 @@ class Graph:
         for array in (self.labels, self.edges, self.split):
             digest.update(b"" if array is None else array.tobytes())
         if self.label_sets is not None:
-            digest.update(json.dumps(self.label_sets).encode())
+            digest.update(self.label_sets.tobytes())
+        if (arcs := self.arcs) is not None:
+            digest.update(json.dumps(arcs.types).encode() + arcs.ends.tobytes())
+            digest.update(arcs.of_type.tobytes())
+            digest.update(b"" if arcs.weights is None else arcs.weights.tobytes())
+        for name in self.facts:
+            digest.update(json.dumps([name, self.columns[name].tolist()]).encode())
         if self.class_meanings:
             digest.update(json.dumps(self.class_meanings).encode())
         return digest.hexdigest()[:20]
@@ -185,8 +207,31 @@ class Graph:
             ) from None
 
     def label(self, row: int) -> str | None:
-        """The name of a row's class, if it has one."""
-        return None if self.labels[row] == UNLABELLED else self.classes[self.labels[row]]
+        """The name of a row's class, or those of its classes joined; None if it is unlabelled."""
+        if self.labels[row] == UNLABELLED:
+            return None
+        return JOINER.join(self.classes[label] for label in self.labels_of(row))
+
+    def labels_of(self, row: int) -> list[int]:
+        """A row's classes."""
+        if self.label_sets is not None:
+            found: list[int] = np.flatnonzero(self.label_sets[row]).tolist()
+            return found
+        return [] if self.labels[row] == UNLABELLED else [int(self.labels[row])]
+
+    def members(self, rows: Rows) -> Mask:
+        """(rows, classes): which classes each is labelled with."""
+        if self.label_sets is not None:
+            return self.label_sets[rows]
+        return np.equal.outer(self.labels[rows], np.arange(len(self.classes)))
+
+    def class_sizes(self, rows: Rows | None = None) -> Rows:
+        """(classes,) how many of these nodes, or of all, are labelled with each."""
+        at = slice(None) if rows is None else rows
+        if self.label_sets is not None:
+            sizes: Rows = self.label_sets[at].sum(axis=0)
+            return sizes
+        return np.bincount(self.labels[at] + 1, minlength=len(self.classes) + 1)[1:]
 
     def labelled_rows(self, part: Part) -> Rows:
         """Those of a part of the split that have a label."""
@@ -211,8 +256,10 @@ class Graph:
             titles=[self.titles[row] for row in kept],
             texts=[self.texts[row] for row in kept],
             labels=self.labels[rows],
-            label_sets=None if self.label_sets is None else [self.label_sets[row] for row in kept],
+            label_sets=None if self.label_sets is None else self.label_sets[rows],
             edges=undirected(edges[(edges >= 0).all(axis=1)]),
+            arcs=None if self.arcs is None else self.arcs.moved(new_row),
+            columns={name: cells.take(rows) for name, cells in self.columns.items()},
             split=None if self.split is None else self.split[rows],
             unscored=None if self.unscored is None else self.unscored[rows],
             keywords=None if self.keywords is None else [self.keywords[row] for row in kept],

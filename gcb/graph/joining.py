@@ -12,7 +12,9 @@ _HOPS_READ = 2  # the links of the last give it its degrees, and so bring a thir
 
 def links_to_stored(new: Graph, stored: Graph) -> list[tuple[int, int]]:
     """(new row, stored row) for each link to an id that only the stored graph has."""
-    return [(row, stored.row_of[node]) for row, node in new.outside_links if node in stored.row_of]
+    return [
+        (row, stored.row_of[node]) for row, node, *_ in new.outside_links if node in stored.row_of
+    ]
 
 
 def with_classes_first(graph: Graph, first: tuple[str, ...]) -> Graph:

@@ -68,7 +68,7 @@ def assemble(tables: Tables, name: str, options: Options) -> Graph:
         keywords=_keywords(nodes, roles.every("keywords")),
         name=name,
         outside_links=links.outside,
-        obstacles=(*obstacles, *links.obstacles),
+        obstacles=(*obstacles, *labels.obstacles, *links.obstacles),
         why_unlabelled="" if roles.one("label") else obstacles[0],
     )
     repeats = 0 if is_row_per_label else len(every_row) - len(nodes)

@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from gcb.arrays import Mask
 from gcb.errors import GraphError
-from gcb.graph.graph import UNLABELLED, Rows
+from gcb.graph import limits
+from gcb.graph.graph import JOINER, UNLABELLED, Rows, strata
 from gcb.readers.cleaning import NO_VALUE
 from gcb.readers.ids import without_point_zero
 from gcb.readers.label_sets import LabelSets, label_sets, unused_mark
@@ -20,7 +22,6 @@ from gcb.wording import counted, listed
 
 NO_LABEL = {*map(str.casefold, NO_VALUE), "-", "–", "—", "?", "unlabelled", "unlabeled"}
 NO_LABEL |= {"#ref!", "#value!", "#name?", "#div/0!"}
-_JOINER = "; "
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +31,17 @@ class Labels:
     of_node: Rows
     classes: tuple[str, ...]
     notes: tuple[str, ...]
-    sets: list[tuple[int, ...]] | None = None
+    sets: Mask | None = None
+    obstacles: tuple[str, ...] = ()
 
     def gathered(self, node_of_row: Rows) -> "Labels":
         """For a table with a row for each label of a node; the nodes count from 0."""
-        sets: list[set[int]] = [set() for _ in range(node_of_row.max() + 1)]
-        for node, labels in zip(node_of_row.tolist(), self.sets or (), strict=True):
-            sets[node].update(labels)
-        ordered = [tuple(sorted(labels)) for labels in sets]
-        return replace(self, of_node=_only_labels(ordered), sets=ordered)
+        if self.sets is None:
+            return replace(self, of_node=np.full(node_of_row.max() + 1, UNLABELLED))
+        sets = np.zeros((node_of_row.max() + 1, len(self.classes)), bool)
+        rows, labels = self.sets.nonzero()
+        sets[node_of_row[rows], labels] = True
+        return replace(self, of_node=strata(sets, sets.any(axis=1)), sets=sets)
 
 
 def spelling_key(value: str) -> str:
@@ -74,13 +77,17 @@ def read_labels(cells: pd.Series, class_names: Mapping[str, str], mode: LabelMod
     index = {name: label for label, name in enumerate(classes)}
     index_of = {label: index[names[key]] for label, key in key_of.items() if names.get(key)}
     sets = [tuple(sorted({index_of[one] for one in labels if one in index_of})) for labels in parts]
-    are_several = mode == "several" or any(len(labels) > 1 for labels in sets)
-    of_nodes = [sets[code] for code in codes.tolist()] if are_several else None
-    return Labels(_only_labels(sets)[codes], classes, tuple(notes), of_nodes)
-
-
-def _only_labels(sets: Sequence[tuple[int, ...]]) -> Rows:
-    return np.array([labels[0] if len(labels) == 1 else UNLABELLED for labels in sets], np.int64)
+    if mode != "several" and all(len(labels) < 2 for labels in sets):
+        only = np.array([labels[0] if labels else UNLABELLED for labels in sets], np.int64)
+        return Labels(only[codes], classes, tuple(notes))
+    if len(classes) > limits.MAX_CLASSES:  # and a table of nodes by classes would have no bound
+        obstacle = limits.too_many_classes(classes)
+        return Labels(np.full(len(codes), UNLABELLED), (), tuple(notes), obstacles=(obstacle,))
+    of_values = np.zeros((len(sets), len(classes)), bool)
+    for at, labels in enumerate(sets):
+        of_values[at, list(labels)] = True
+    of_nodes = of_values[codes]
+    return Labels(strata(of_nodes, of_nodes.any(axis=1)), classes, tuple(notes), of_nodes)
 
 
 def _as_single_labels(values: list[str], counts: list[int], found: LabelSets) -> list[list[str]]:
@@ -89,7 +96,7 @@ def _as_single_labels(values: list[str], counts: list[int], found: LabelSets) ->
     usual: dict[frozenset[str], str] = {}
     for at in sorted(range(len(values)), key=lambda at: (-counts[at], values[at])):
         is_list = list_items(values[at]) is not None
-        name = _JOINER.join(sorted(found.parts[at])) if is_list else values[at]
+        name = JOINER.join(sorted(found.parts[at])) if is_list else values[at]
         usual.setdefault(combinations[at], name)
     return [
         [usual[combination]] if len(labels) > 1 else labels

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from gcb.errors import GraphError
 from gcb.graph import limits
+from gcb.graph.arcs import OutsideLink
 from gcb.graph.graph import Rows, undirected
 from gcb.readers.cleaning import NO_VALUE
 from gcb.readers.ids import UNKNOWN, near_miss, refuse_rounded, rows_of, without_point_zero
@@ -27,7 +28,7 @@ class Links:
     """What `Graph` keeps of the links, and sentences for the data report."""
 
     edges: Rows = field(default_factory=lambda: undirected([]))
-    outside: list[tuple[int, str]] = field(default_factory=list)
+    outside: list[OutsideLink] = field(default_factory=list)
     notes: tuple[str, ...] = ()
     obstacles: tuple[str, ...] = ()
 
@@ -99,7 +100,7 @@ def resolve(ends: Ends, ids: pd.Series, table: Table, remedy: str) -> Links:
         obstacles.append(f"{summary}, while the nodes' ids look like {known_ids}.{hint} {remedy}")
     return Links(
         edges,
-        list(zip(outside["row"].tolist(), outside["id"].tolist(), strict=True)),
+        list(map(OutsideLink, outside["row"].tolist(), outside["id"].tolist())),
         tuple(notes),
         tuple(obstacles),
     )

@@ -1,9 +1,6 @@
 """The sentences of the data report on the graph and its columns."""
 
-from itertools import chain
-
 import numpy as np
-from numpy.typing import NDArray
 
 from gcb.graph.graph import UNLABELLED, Graph, Part
 from gcb.readers.columns import NODE_ROLES
@@ -16,13 +13,13 @@ _FEW_EXAMPLES = 3  # fewer cannot be divided into training, validation and test
 
 def overview(graph: Graph) -> str:
     """The report's first sentence."""
-    labelled = int(_is_labelled(graph).sum())
+    labelled = int((graph.labels != UNLABELLED).sum())
     labels = "no labels"
     if labelled:
         share = "all" if labelled == len(graph) else f"{labelled:,} ({labelled / len(graph):.0%})"
         labels = f"{share} labelled, in {counted(len(graph.classes), 'class')}"
     if graph.label_sets is not None:
-        several = sum(len(own) > 1 for own in graph.label_sets)
+        several = int((graph.label_sets.sum(axis=1) > 1).sum())
         labels += f"; {several:,} with several labels"
     return f"{counted(len(graph), 'node')} and {counted(len(graph.edges), 'edge')}; {labels}."
 
@@ -73,11 +70,7 @@ def findings(graph: Graph) -> list[str]:
     if blank:
         found.append(f"Kept {counted(blank, 'node')} with neither title nor text.")
 
-    labelled = _is_labelled(graph)
-    labels = graph.labels[labelled]
-    if graph.label_sets is not None:
-        labels = np.fromiter(chain.from_iterable(graph.label_sets), np.int64)
-    sizes = np.bincount(labels, minlength=len(graph.classes))
+    labelled, sizes = graph.labels != UNLABELLED, graph.class_sizes()
     if rare := [graph.classes[label] for label in np.flatnonzero(sizes < _FEW_EXAMPLES)]:
         found.append(
             f"Only one or two examples, too few to learn well or to score: {listed(rare, 5)}."
@@ -90,9 +83,3 @@ def findings(graph: Graph) -> list[str]:
             f"nodes with labels{rest}."
         )
     return found
-
-
-def _is_labelled(graph: Graph) -> NDArray[np.bool_]:
-    if graph.label_sets is None:
-        return np.not_equal(graph.labels, UNLABELLED)
-    return np.fromiter(map(bool, graph.label_sets), bool)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
 
 from gcb.errors import GraphError
+from gcb.graph.arcs import OutsideLink
 from gcb.graph.graph import UNLABELLED, Graph, undirected
 from gcb.graph.limits import MAX_TEXT_LENGTH
 from gcb.readers.cleaning import NO_VALUE, clean
@@ -57,7 +58,9 @@ def graph_of(nodes: Sequence[Node]) -> Graph:
         labels=np.full(len(nodes), UNLABELLED),
         classes=(),
         edges=undirected([(row, row_of[other]) for row, other in links if other in row_of]),
-        outside_links=sorted((row, other) for row, other in links if other not in row_of),
+        outside_links=sorted(
+            OutsideLink(row, other) for row, other in links if other not in row_of
+        ),
         name="the request",
     )
 

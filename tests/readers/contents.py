@@ -11,7 +11,7 @@ def nodes_of(graph):
 
 
 def label_names(graph):
-    return [{graph.classes[label] for label in labels} for labels in graph.label_sets]
+    return [{graph.classes[at] for at in graph.labels_of(row)} for row in range(len(graph))]
 
 
 def links_of(graph):
