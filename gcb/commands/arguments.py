@@ -28,6 +28,7 @@ def reading_options(options: Namespace) -> Options:
         columns=Columns(**columns),
         class_names=dict(options.class_name),
         labels=options.labels,
+        direction=options.direction,
         encoding=options.encoding,
         sheet=options.sheet,
         header_row=options.header_row,

@@ -8,19 +8,19 @@ import pyarrow as pa
 
 from gcb.errors import GraphError
 from gcb.graph import limits
-from gcb.graph.graph import Graph, undirected
+from gcb.graph.graph import Graph
 from gcb.readers.cleaning import NO_VALUE
-from gcb.readers.edge_tables import ends_in_table
 from gcb.readers.ids import node_ids, without_point_zero
 from gcb.readers.label_columns import joined_cells, label_cells
 from gcb.readers.labels import read_labels, spelling_key
-from gcb.readers.links import Links, ends_in_column, joined_ends, resolve
+from gcb.readers.listed_links import links_from
 from gcb.readers.lists import keywords_in
 from gcb.readers.options import Options
 from gcb.readers.recognition import Roles, recognise
 from gcb.readers.report import column_notes, findings, overview
 from gcb.readers.splits import read_split
 from gcb.readers.table import BATCH_ROWS, Table, Tables
+from gcb.readers.table_links import in_edge_table, in_link_columns
 from gcb.wording import counted, listed
 
 _TOTALS = ("total", "total:", "totals", "grandtotal")
@@ -40,7 +40,10 @@ def assemble(tables: Tables, name: str, options: Options) -> Graph:
     every_row = _data_rows(tables.nodes, roles)
     every_id = _ids(every_row, roles.one("id"))
     nodes, ids = _each_node_once(every_row, every_id, roles, options)
-    links = _links(roles, every_row, every_id, nodes, ids)
+    lists = in_edge_table(roles, options.columns, nodes, ids)
+    lists += in_link_columns(roles, options.columns, every_row, every_id, ids)
+    links = links_from(lists, len(ids), options.direction)
+    del lists
     pa.default_memory_pool().release_unused()  # before the texts are copied into Python
     is_row_per_label = options.labels == "several" and len(nodes) < len(every_row)
     cells = label_cells(every_row if is_row_per_label else nodes, roles.every("label"))
@@ -64,6 +67,7 @@ def assemble(tables: Tables, name: str, options: Options) -> Graph:
         label_sets=labels.sets,
         classes=labels.classes,
         edges=links.edges,
+        arcs=links.arcs,
         split=split,
         keywords=_keywords(nodes, roles.every("keywords")),
         name=name,
@@ -197,35 +201,3 @@ def _keywords(table: Table, columns: list[str]) -> list[tuple[str, ...]] | None:
         return None
     cells = [table.text(column) for column in columns]
     return keywords_in(cells[0] if len(cells) == 1 else joined_cells(cells))
-
-
-def _links(
-    roles: Roles, every_row: Table, every_id: pd.Series, nodes: Table, ids: pd.Series
-) -> Links:
-    found = []
-    edges, columns = roles.tables.edges, roles.every("links")
-    if edges is not None:
-        own = roles.tables.edges_name_column
-        names = ids if own in (None, roles.one("id")) else nodes.text(own)
-        ends, notes = ends_in_table(edges, roles.require("source"), roles.require("target"), names)
-        remedy = (
-            "Check that the two tables belong together, or name the right columns with "
-            "--id-column, --source-column and --target-column."
-        )
-        links = resolve(ends, names, edges, remedy)
-        found.append(replace(links, notes=(*notes, *links.notes)))
-    if columns:
-        ends = joined_ends([ends_in_column(every_row.names(c), every_id, ids) for c in columns])
-        remedy = f'If {listed(columns)} does not hold ids of nodes, say --links-column "".'
-        links = resolve(ends, ids, nodes, remedy)
-        # Links that only their content gave away are no reason to stop.
-        found.append(replace(links, obstacles=()) if "links" in roles.guessed else links)
-    if len(found) < 2:
-        return found[0] if found else Links()
-    first, second = found
-    return Links(
-        undirected(np.concatenate([first.edges, second.edges])),
-        sorted({*first.outside, *second.outside}),
-        first.notes + second.notes,
-        first.obstacles + second.obstacles,
-    )

@@ -26,6 +26,8 @@ class Columns:
     links: str | tuple[str, ...] | None = None  # in the node table: the ids that each node links to
     source: str | None = None
     target: str | None = None
+    link_type: str | None = None  # this and the next are in the edge table
+    link_weight: str | None = None
 
     def names(self, role: str) -> tuple[str, ...]:
         """The columns that are named for a role; often none."""
@@ -52,6 +54,14 @@ _USUAL_NAMES = {
     "links": ("links", "links ?to|linked ids|neighbou?rs|cites|references|related( ids)?"),
     "source": ("source", "src|from|citing", "(source|src|from|citing|start)( .+)?"),
     "target": ("target", "dst|to|cited", "(target|dst|dest|destination|to|cited|end)( .+)?"),
+}
+_DETAIL_NAMES = {
+    "link_type": (
+        "(edge|link|relation|relationship|rel|dependency) ?(type|kind)|relation(ship)?",
+        "type|kind|rel|interaction|predicate",
+        "(edge |link )?(label|category|class)|.+ (type|kind)|(link|relation|type) name",
+    ),
+    "link_weight": ("(edge |link )?weights?", "strength", "value|count|similarity|score|w"),
 }
 SURE_RANKS = 2  # a name of a later rank counts only if the column's content agrees
 EDGE_ROLES = ("source", "target")
@@ -81,9 +91,8 @@ def _is_header_word(key: str) -> bool:
 def ranked(names: Iterable[str], role: str) -> list[list[str]]:
     """The names that are usual for a role, rank by rank; a rank may be empty."""
     keys = {name: name_key(name) for name in names}
-    return [
-        [name for name, key in keys.items() if re.fullmatch(p, key)] for p in _USUAL_NAMES[role]
-    ]
+    patterns = _USUAL_NAMES.get(role) or _DETAIL_NAMES[role]
+    return [[name for name, key in keys.items() if re.fullmatch(p, key)] for p in patterns]
 
 
 def best_named(names: Iterable[str], role: str) -> list[str]:

@@ -1,6 +1,9 @@
 """The shapes of edge tables: with or without a header, with attributes, or as adjacency lists."""
 
+import ast
 import re
+from contextlib import suppress
+from dataclasses import replace
 
 import pandas as pd
 
@@ -10,8 +13,7 @@ from gcb.readers.headers import without_header
 from gcb.readers.ids import are_among
 from gcb.readers.link_columns import share_of_ids
 from gcb.readers.links import Ends, ends_in_column, joined_ends
-from gcb.readers.table import FURTHER_CELLS, Table, as_text
-from gcb.wording import listed
+from gcb.readers.table import FURTHER_CELLS, Table, as_text, table_of
 
 _ROWS_TO_TELL = 1_000
 
@@ -48,7 +50,7 @@ def end_columns(edges: Table, chosen: Columns, ids: pd.Series) -> dict[str, list
     with_ids = [name for name in edges.named_columns if share_of_ids(first.names(name), ids) >= 0.5]
     for role, names in found.items():
         found[role] = [name for name in names if name in with_ids] or names
-    # Edges have no direction, so two columns are the two ends whatever they are called.
+    # Two columns are the two ends whatever they are called, and the first is the source.
     lacking, spare = [role for role in EDGE_ROLES if not found[role]], _spare(edges, found)
     for names in (spare, [name for name in spare if name in with_ids]):
         if len(names) == len(lacking):
@@ -61,8 +63,10 @@ def _spare(edges: Table, found: dict[str, list[str]]) -> list[str]:
     return [name for name in edges.named_columns if name not in taken]
 
 
-def ends_in_table(edges: Table, source: str, target: str, ids: pd.Series) -> tuple[Ends, list[str]]:
-    """The ids at either end of each edge, and sentences for the data report."""
+def ends_in_table(
+    edges: Table, source: str, target: str, ids: pd.Series
+) -> tuple[Ends, Table, list[str]]:
+    """The ids at either end of each edge, the other columns, and sentences for the data report."""
     notes, further = [], [FURTHER_CELLS] * (FURTHER_CELLS in edges.columns)
     if is_headerless(edges, ids):
         notes.append(f"{edges.name} has no column names, so its first row was read as an edge.")
@@ -85,16 +89,35 @@ def ends_in_table(edges: Table, source: str, target: str, ids: pd.Series) -> tup
     if further and _are_targets(edges, further, sources, ids):
         notes.append(f"{edges.name}: read each row as a node and then its neighbours.")
         cells = [edges.names(name) for name in (target, *further)]
-        return joined_ends([_each_line(column, sources) for column in cells]), notes
-    if further:
-        notes.append(
-            f"{edges.name}: cells after the second, such as "
-            f"{listed(edges.text(further[0]).loc[lambda cells: cells != ''].head(1))}, were taken "
-            "for attributes and not read."
-        )
+        ends = joined_ends([_each_line(column, sources) for column in cells])
+        return ends, _attributes(edges, [source, target, *further]), notes
     if _hold_lists(targets, ids):
-        return ends_in_column(targets, sources, ids), notes
-    return (sources, targets), notes
+        sources, targets = ends_in_column(targets, sources, ids)
+    return (sources, targets), _attributes(edges, [source, target]), notes
+
+
+def _attributes(edges: Table, ends: list[str]) -> Table:
+    """networkx ends each line with a dictionary, which the separators have cut into pieces."""
+    rest = replace(edges, frame=edges.frame.drop(columns=ends), header=())
+    if not rest.columns or not len(rest):
+        return rest
+    if not rest.rows(slice(_ROWS_TO_TELL)).brief(rest.columns[0]).str.startswith("{").all():
+        return rest
+    pieces = [rest.text(name) for name in rest.columns]
+    codes, distinct = pd.factorize(pieces[0].str.cat(pieces[1:], sep="\n"))
+    records = list(map(_dictionary, distinct))
+    if None in records:
+        return rest
+    frame = table_of(edges.name, pd.DataFrame(records, dtype=object)).frame
+    return replace(rest, frame=frame.iloc[codes].set_axis(rest.frame.index))
+
+
+def _dictionary(pieces: str) -> dict[object, object] | None:
+    for separator in " ,":
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if isinstance(found := ast.literal_eval(pieces.strip().replace("\n", separator)), dict):
+                return found
+    return None
 
 
 def _each_line(cells: pd.Series, sources: pd.Series) -> Ends:

@@ -1,7 +1,6 @@
 """From the ids that an edge table or a column of links names, to edges between rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -10,10 +9,9 @@ import pyarrow.compute as pc
 
 from gcb.errors import GraphError
 from gcb.graph import limits
-from gcb.graph.arcs import OutsideLink
-from gcb.graph.graph import Rows, undirected
 from gcb.readers.cleaning import NO_VALUE
 from gcb.readers.ids import UNKNOWN, near_miss, refuse_rounded, rows_of, without_point_zero
+from gcb.readers.listed_links import Details, Listed
 from gcb.readers.lists import id_splitter
 from gcb.readers.table import Table, batches
 from gcb.wording import counted, listed
@@ -21,16 +19,6 @@ from gcb.wording import counted, listed
 _THOUSANDS = r"\d{1,3}(,\d{3})+"
 
 Ends = tuple[pd.Series, pd.Series]  # the ids at either end of each link, indexed like their table
-
-
-@dataclass(frozen=True, eq=False)
-class Links:
-    """What `Graph` keeps of the links, and sentences for the data report."""
-
-    edges: Rows = field(default_factory=lambda: undirected([]))
-    outside: list[OutsideLink] = field(default_factory=list)
-    notes: tuple[str, ...] = ()
-    obstacles: tuple[str, ...] = ()
 
 
 def ends_in_column(cells: pd.Series, own_ids: pd.Series, ids: pd.Series) -> Ends:
@@ -54,8 +42,10 @@ def joined_ends(several: Sequence[Ends]) -> Ends:
     return pd.concat(sources), pd.concat(targets)
 
 
-def resolve(ends: Ends, ids: pd.Series, table: Table, remedy: str) -> Links:
-    """Edges between the positions of `ids`. `remedy` is said if most ends are unknown."""
+def resolve(
+    ends: Ends, details: Details | None, ids: pd.Series, table: Table, remedy: str
+) -> Listed:
+    """Links between the positions of `ids`. `remedy` is said if most ends are unknown."""
     sources, targets = ends
     if len(sources) > limits.MAX_EDGES:
         raise GraphError(limits.too_many(table.name, limits.MAX_EDGES, "edges"))
@@ -63,29 +53,24 @@ def resolve(ends: Ends, ids: pd.Series, table: Table, remedy: str) -> Links:
     has_source, has_target = (sources != "").to_numpy(), (targets != "").to_numpy()
     complete = has_source & has_target
     known = (source_rows != UNKNOWN) & (target_rows != UNKNOWN)
-    edges = undirected(np.column_stack([source_rows[known], target_rows[known]]))
+    rows = np.column_stack([source_rows, target_rows])
+    kept = complete & ((source_rows != UNKNOWN) | (target_rows != UNKNOWN))
+    if not kept.all():
+        rows, details = rows[kept], details and details.take(kept)
 
-    loops = int((known & (source_rows == target_rows)).sum())
-    dropped = {
-        "repeated edge": int(known.sum()) - loops - len(edges),
-        "self-loop": loops,
-        "half-empty edge": int((has_source ^ has_target).sum()),
-    }
-    found = ", ".join(counted(number, kind) for kind, number in dropped.items() if number)
-    notes = [f"Dropped {found}; edges have no direction."] if found else []
-    stray = complete & ~known
+    half_empty, stray = int((has_source ^ has_target).sum()), complete & ~known
     obstacles = []
-    if dropped["half-empty edge"] > complete.sum():
+    if half_empty > complete.sum():
         obstacles.append(f"{table.name}: most edges have an empty end. {remedy}")
     if not stray.any():
-        return Links(edges, [], tuple(notes), tuple(obstacles))
+        return Listed(rows, [], details, (), tuple(obstacles), half_empty)
 
     lost_source, lost_target = stray & (source_rows == UNKNOWN), stray & (target_rows == UNKNOWN)
     unknown = pd.concat([sources[lost_source], targets[lost_target]])
     refuse_rounded(unknown, table)
-    other_rows = np.concatenate([target_rows[lost_source], source_rows[lost_target]])
-    outside = pd.DataFrame({"row": other_rows, "id": without_point_zero(unknown).array})
-    outside = outside[outside["row"] != UNKNOWN].drop_duplicates().sort_values(["row", "id"])
+    links = np.concatenate([np.flatnonzero(lost_source), np.flatnonzero(lost_target)])
+    order = np.argsort(links)
+    strangers = without_point_zero(unknown).iloc[order[kept[links[order]]]].tolist()
 
     summary = (
         f"{table.name}: {stray.sum():,} of {counted(complete.sum(), 'edge')} "
@@ -94,13 +79,8 @@ def resolve(ends: Ends, ids: pd.Series, table: Table, remedy: str) -> Links:
     )
     hint = near_miss(unknown, ids)
     fate = "Training leaves such edges out; predicting uses those that reach the model's nodes."
-    notes.append(f"{summary}. {fate}{hint}")
+    note = f"{summary}. {fate}{hint}"
     if 2 * stray.sum() > complete.sum():
         known_ids = listed(ids.head(3))
         obstacles.append(f"{summary}, while the nodes' ids look like {known_ids}.{hint} {remedy}")
-    return Links(
-        edges,
-        list(map(OutsideLink, outside["row"].tolist(), outside["id"].tolist())),
-        tuple(notes),
-        tuple(obstacles),
-    )
+    return Listed(rows, strangers, details, (note,), tuple(obstacles), half_empty)

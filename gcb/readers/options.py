@@ -9,6 +9,7 @@ from gcb.errors import GraphError
 from gcb.readers.columns import Columns
 
 LabelMode = Literal["one", "several"]
+Direction = Literal["directed", "undirected"]
 NO_HEADER = 0
 
 
@@ -19,6 +20,7 @@ class Options:
     columns: Columns = field(default_factory=Columns)
     class_names: Mapping[str, str] = field(default_factory=dict)
     labels: LabelMode | None = None
+    direction: Direction | None = None
     encoding: str | None = None
     sheet: str | None = None
     header_row: int | None = None
@@ -26,6 +28,8 @@ class Options:
     def __post_init__(self) -> None:
         if self.labels not in (None, "one", "several"):
             raise GraphError(f"labels is 'one' or 'several', not {self.labels!r}.")
+        if self.direction not in (None, "directed", "undirected"):
+            raise GraphError(f"direction is 'directed' or 'undirected', not {self.direction!r}.")
         if self.header_row is not None and self.header_row < NO_HEADER:
             raise GraphError(f"The header row counts from 1, or is 0 for none: {self.header_row}.")
         try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from gcb.errors import GraphError
 from gcb.graph.graph import Graph
 from gcb.readers.columns import Columns
-from gcb.readers.options import LabelMode, Options
+from gcb.readers.options import Direction, LabelMode, Options
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,6 +41,7 @@ def read_graph(
     columns: Columns | None = None,
     class_names: Mapping[str, str] | None = None,
     labels: LabelMode | None = None,
+    direction: Direction | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     header_row: int | None = None,
@@ -51,6 +52,7 @@ def read_graph(
     columns: the names of columns that are not recognised.
     class_names: names for labels, such as {"0": "Theory"}.
     labels: "one" or "several" to a node; by default, as the values show.
+    direction: "directed" or "undirected" links; by default, as their types or the format show.
     encoding: of text files that are not Unicode, such as "cp1252".
     sheet: the node table, among a workbook's sheets, a folder's files or a JSON file's lists.
     header_row: the node table's row of column names, counted from 1; 0 if it has none.
@@ -59,6 +61,7 @@ def read_graph(
         columns=columns or Columns(),
         class_names=class_names or {},
         labels=labels,
+        direction=direction,
         encoding=encoding,
         sheet=sheet,
         header_row=header_row,

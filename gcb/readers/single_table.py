@@ -49,7 +49,7 @@ def _rows_apart(tables: Tables, source: str, target: str, chosen: Columns) -> Ta
     return replace(
         tables,
         nodes=replace(rest, frame=rest.frame.drop(columns=empty)),
-        edges=replace(edges, frame=edges.frame[[source, target]], header=(), notes=()),
+        edges=_edge_table(edges, [source, target], node_only),
         notes=(*tables.notes, f"Read the rows with {source!r} and {target!r} as edges."),
     )
 
@@ -68,15 +68,21 @@ def _ends_apart(tables: Tables) -> Tables | None:
     last = int(table.frame.index[-1]) if len(table) else 0
     nodes = pd.concat([halves[0], halves[1].set_axis(halves[1].index + last)])
     nodes = nodes[nodes["id"] != ""].drop_duplicates()
-    edges = table.frame[[source["id"], target["id"]]]
     parts = (*(table.parts or [(0, table.name)]),)
     parts += tuple((start + last, name) for start, name in parts)
     return replace(
         tables,
         nodes=replace(table, frame=nodes, header=(), parts=parts, may_be_escaped=False),
-        edges=replace(table, frame=edges, header=(), notes=()),
+        edges=_edge_table(table, [source["id"], target["id"]], []),
         notes=(*tables.notes, "Read each row as an edge with both of its nodes."),
     )
+
+
+def _edge_table(table: Table, ends: list[str], of_nodes: list[str]) -> Table:
+    """The ends, and the columns that may describe the edge."""
+    of_ends = [n for role in EDGE_ROLES for rank in ranked(table.columns, role) for n in rank]
+    rest = [name for name in table.columns if name not in (*ends, *of_ends, *of_nodes)]
+    return replace(table, frame=table.frame[[*ends, *rest]], header=(), notes=())
 
 
 def _fields_of_end(table: Table, role: str) -> dict[str, str]:

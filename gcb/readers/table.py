@@ -23,6 +23,7 @@ from gcb.wording import listed
 
 BATCH_ROWS = 20_000  # how many rows exist as Python objects at once
 FURTHER_CELLS = "further cells"  # the column for what a row has beyond its header, one a line
+DECLARED_DIRECTION = "declared direction"  # the column for what a graph format says of each edge
 _NUMBERED = re.compile(r"(.+?)(?: \(\d{1,3}\)|\.\d{1,3})")
 _BRIEF = 300  # characters
 _EXACT_BELOW = 1e15  # a spreadsheet keeps 15 digits of a number

@@ -20,8 +20,11 @@ def as_understood(roles: Roles, options: Options, rows: int) -> pd.DataFrame:
     }
     if columns := roles.every("label"):
         labels = read_labels(label_cells(nodes, columns), {}, options.labels)
-        sets = labels.sets or [(label,) * (label >= 0) for label in labels.of_node[:rows].tolist()]
-        shown["label"] = ["; ".join(labels.classes[n] for n in own) for own in sets[:rows]]
+        if labels.sets is None:
+            sets = [[label] * (label >= 0) for label in labels.of_node[:rows].tolist()]
+        else:
+            sets = [own.nonzero()[0].tolist() for own in labels.sets[:rows]]
+        shown["label"] = ["; ".join(labels.classes[n] for n in own) for own in sets]
     if column := roles.one("split"):
         shown["split"] = first.text(column).tolist()
     if cells := [first.names(column) for column in roles.every("links")]:

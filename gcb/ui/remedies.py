@@ -4,7 +4,7 @@ import re
 
 from gcb.folders import home_path
 
-_FLAG = r'--(?:\w+-column(?: "")?|encoding(?: [\w-]*\d)?)'
+_FLAG = r'--(?:[\w-]+-column(?: "")?|direction(?: \w*directed)?|encoding(?: [\w-]*\d)?)'
 _HAVE_MENUS = re.compile(rf"(?<= ){_FLAG}(?:(?:,| and| or) {_FLAG})*")
 _CLAUSE_END = re.compile(r"(?<=[.;:]) ")
 # A clause that holds the key gives way to the sentence.

@@ -37,3 +37,21 @@ def saved(folder, **files):
         data = content if isinstance(content, bytes) else content.encode()
         (folder / ".".join(name.rsplit("_", 1))).write_bytes(data)
     return folder
+
+
+def outside_of(graph):
+    return [(link.row, link.node) for link in graph.outside_links]
+
+
+def arcs_of(graph):
+    """Such as "a>b depends 2", or "a-b" for a link without direction, type or weight."""
+    arcs = graph.arcs
+    if arcs is None:
+        return None
+    found = set()
+    for at, (source, target) in enumerate(arcs.ends):
+        name, directed = arcs.types[arcs.of_type[at]]
+        weight = "" if arcs.weights is None else f"{arcs.weights[at]:g}"
+        ends = f"{graph.ids[source]}{'->'[directed]}{graph.ids[target]}"
+        found.add(" ".join(filter(None, (ends, name, weight))))
+    return found

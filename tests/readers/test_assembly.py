@@ -9,7 +9,7 @@ from gcb.graph import limits
 from gcb.graph.checks import require_trainable
 from gcb.graph.graph import Graph
 from gcb.readers.columns import Columns
-from tests.readers.contents import links_of, nodes_of, pairs, parts_of, report_of
+from tests.readers.contents import links_of, nodes_of, outside_of, pairs, parts_of, report_of
 
 
 def built(edges=None, columns=None, class_names=None, **cells):
@@ -118,7 +118,7 @@ def test_without_links_the_report_says_text_only():
 
 def test_new_nodes_keep_their_links_to_ids_outside():
     graph = built([("a", "12.0"), ("12", "a"), (7.0, "b"), ("x", "y"), ("a", "b")])
-    assert graph.outside_links == [(0, "12"), (1, "7")]
+    assert outside_of(graph) == [(0, "12"), (1, "7")]
     assert graph.edges.tolist() == [[0, 1]]
 
 

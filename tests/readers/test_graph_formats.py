@@ -16,6 +16,7 @@ from tests.readers.contents import (
     label_names,
     links_of,
     nodes_of,
+    outside_of,
     pairs,
     parts_of,
     report_of,
@@ -41,7 +42,7 @@ GEXF = """<gexf xmlns="http://gexf.net/1.3" version="1.3"><graph>
 def test_graphml_defaults_undeclared_ends_and_another_id(tmp_path):
     graph = read_graph(saved(tmp_path, g_graphml=GRAPHML))
     assert nodes_of(graph) == [("n0", "", "Stars", "1"), ("n1", "", "Bread", "0")]
-    assert graph.outside_links == [(0, "elsewhere")]
+    assert outside_of(graph) == [(0, "elsewhere")]
     renamed = read_graph(tmp_path, columns=Columns(id="attribute id"))
     assert links_of(renamed) == pairs(("007", "008"))
 
@@ -63,7 +64,7 @@ def test_a_bare_networkx_node_is_a_link_to_the_outside():
     network = nx.Graph([("new", 31336)])
     network.nodes["new"]["text"] = "Stars"
     graph = Graph.from_networkx(network)
-    assert (graph.ids, graph.outside_links) == (["new"], [(0, "31336")])
+    assert (graph.ids, outside_of(graph)) == (["new"], [(0, "31336")])
 
 
 def papers(**changes):

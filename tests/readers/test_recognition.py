@@ -8,7 +8,7 @@ from gcb.graph.checks import require_trainable
 from gcb.graph.graph import Graph
 from gcb.readers.columns import Columns
 from gcb.readers.reading import preview, read_graph
-from tests.readers.contents import report_of, saved
+from tests.readers.contents import outside_of, report_of, saved
 from tests.readers.tickets import EDGES, IDS, LABELS, NEXT, TEXTS, assert_tickets, frame
 
 PEOPLE = [f"Name{row}, A; Other{row}, B; Third{row}, C; Fourth{row}, D" for row in range(12)]
@@ -104,7 +104,7 @@ def test_links_under_repeated_and_different_headers_all_count(tmp_path):
 
 def test_links_of_new_nodes_that_all_lead_outside_are_kept():
     graph = read(key=["T-20", "T-21"], text=TEXTS[:2], parent=["T-1", "T-2"])
-    assert graph.outside_links == [(0, "T-1"), (1, "T-2")]
+    assert outside_of(graph) == [(0, "T-1"), (1, "T-2")]
 
 
 def test_small_numbers_are_links_only_under_a_name_that_says_so():

@@ -5,6 +5,7 @@ from typing import Any
 
 from gcb.readers.columns import Columns, best_named, known_names, name_key
 from gcb.readers.formats.nesting import flattened
+from gcb.readers.table import DECLARED_DIRECTION
 
 Record = dict[str, Any]
 _DEEPEST = 4
@@ -26,7 +27,7 @@ def tables_in(document: object, *, is_line: bool) -> dict[str, list[Record]]:
     holds_nodes = "nodes" in tables or any(_has_words(flattened(t[0])) for t in tables.values())
     if (_has_words(own) and (is_line or not holds_nodes)) or (is_line and not holds_nodes):
         return {}
-    return _as_network(tables, document) if "nodes" in tables else tables
+    return _with_direction(_as_network(tables, document), document) if "nodes" in tables else tables
 
 
 def _has_words(fields: Iterable[str]) -> bool:
@@ -88,11 +89,28 @@ def _indexed(index: list[Any], rows: list[Record], name: str = "index") -> list[
     return [{name: key} | row for key, row in zip(index, rows, strict=True)]
 
 
+def _with_direction(tables: dict[str, list[Record]], document: Record) -> dict[str, list[Record]]:
+    """A network says once whether its edges are directed."""
+    inner = document.get("graph")
+    directed = document.get("directed", inner.get("directed") if isinstance(inner, dict) else None)
+    if isinstance(directed, bool):
+        for title in tables.keys() & _EDGE_TITLES:
+            if directed or any(len(edge) != 2 for edge in tables[title]):
+                for edge in tables[title]:
+                    edge[DECLARED_DIRECTION] = str(directed)
+    return tables
+
+
 def _as_network(tables: dict[str, list[Record]], document: Record) -> dict[str, list[Record]]:
     nodes = tables["nodes"]
     if _all_are(document.get("adjacency"), list):  # as networkx's adjacency_data writes it
         pairs = zip(nodes, document["adjacency"], strict=True)
-        edges = [{"source": n["id"], "target": end["id"]} for n, ends in pairs for end in ends]
+        edges = [
+            {key: value for key, value in end.items() if key != "id"}
+            | {"source": node["id"], "target": end["id"]}
+            for node, ends in pairs
+            for end in ends
+        ]
         return tables | ({"edges": edges} if edges else {})
     # D3 counts nodes from 0 where they have no ids.
     edges = next((tables[title] for title in _EDGE_TITLES if title in tables), [])

@@ -16,4 +16,4 @@ def network_tables(network: nx.Graph, name: str) -> Tables:
         for node, attributes in network.nodes(data=True)
         if attributes or not network.degree(node)
     ]
-    return attribute_tables(name, nodes, list(network.edges()))
+    return attribute_tables(name, nodes, list(network.edges(data=True)), network.is_directed())

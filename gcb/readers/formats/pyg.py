@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 
 from gcb.errors import GraphError
 from gcb.readers.formats.files import opening
-from gcb.readers.table import Tables, cell_text, table_of
+from gcb.readers.table import DECLARED_DIRECTION, Tables, cell_text, table_of
 from gcb.wording import listed
 
 _TEXTS = ("raw_texts", "raw_text", "texts", "text")
 _IDS = ("ids", "id", "node_ids", "node_id")
 _CLASS_NAMES = ("label_names", "label_name", "class_names", "classes")
+_TYPE_NAMES = ("edge_type_names", "relation_names")
 
 
 def read_tables(path: Path) -> Tables:
@@ -79,7 +80,7 @@ def pyg_tables(data: object, name: str) -> Tables:
         if re.fullmatch(r"(train|val|valid|test)_masks?", key):
             columns[key], splits = _first_mask(value, size)
             notes += [f"{name} has {splits} splits; the first is used."] * (splits > 1)
-        elif key not in (*_CLASS_NAMES, "x", "y") and _is_column(value, size):
+        elif not _is_special(key) and _is_column(value, size):
             role = "text" if key == texts else "id" if key in _IDS else key
             cells = value.tolist() if isinstance(value, torch.Tensor) else list(value)
             if role != "text" or key == texts:
@@ -90,7 +91,7 @@ def pyg_tables(data: object, name: str) -> Tables:
     # Edges count nodes from 0, whatever ids the nodes have.
     position = "id" if not fields.keys() & _IDS else "index"
     columns.setdefault(position, pd.Series(np.arange(size)))
-    edges = pd.DataFrame(_edge_index(fields, name).T, columns=["source", "target"])
+    edges = _edges(fields, name)
     nodes = table_of(name, pd.DataFrame(columns), "node")
     return Tables(nodes, table_of(name, edges, "edge"), tuple(dict.fromkeys(notes)), position)
 
@@ -118,6 +119,10 @@ def _holds_strings(value: object) -> bool:
     return is_sequence and any(isinstance(item, str) for item in value)  # type: ignore[attr-defined]
 
 
+def _is_special(key: str) -> bool:
+    return key in (*_CLASS_NAMES, *_TYPE_NAMES, "x", "y") or key.startswith("edge_")
+
+
 def _is_column(value: Any, size: int) -> bool:
     is_flat = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
     return is_flat and len(value) == size
@@ -140,11 +145,15 @@ def _first_mask(value: Any, size: int) -> tuple[pd.Series, int]:
     return pd.Series(mask.astype(np.int8)), splits
 
 
+def _names_in(fields: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str, str]:
+    names = next((fields[key] for key in keys if key in fields), ())
+    pairs = names.items() if isinstance(names, Mapping) else enumerate(names)
+    return {cell_text(number): cell_text(title) for number, title in pairs}
+
+
 def _labels(fields: Mapping[str, Any]) -> list[str]:
     y = _array(fields["y"])
-    names = next((fields[key] for key in _CLASS_NAMES if key in fields), ())
-    pairs = names.items() if isinstance(names, Mapping) else enumerate(names)
-    name_of = {cell_text(label): cell_text(title) for label, title in pairs}
+    name_of = _names_in(fields, _CLASS_NAMES)
 
     def named(label: object) -> str:
         text = cell_text(label)
@@ -153,6 +162,26 @@ def _labels(fields: Mapping[str, Any]) -> list[str]:
     if y.ndim == 2 and y.shape[1] > 1:
         return [cell_text([named(label) for label in np.flatnonzero(row > 0)]) for row in y]
     return list(map(named, y.ravel().tolist()))
+
+
+def _edges(fields: Mapping[str, Any], name: str) -> pd.DataFrame:
+    """In PyG every edge is directed, and an undirected one is listed both ways."""
+    edges = pd.DataFrame(_edge_index(fields, name).T, columns=["source", "target"])
+    for key, value in fields.items():
+        if not key.startswith("edge_") or key == "edge_index" or key.endswith("_names"):
+            continue
+        cells = _array(value)
+        if cells.shape in ((len(edges),), (len(edges), 1)):
+            edges[key] = cells.ravel()
+        elif key in ("edge_type", "edge_weight"):
+            raise GraphError(
+                f"{name} has {len(edges):,} edges, but {key} has the shape {cells.shape}. Give "
+                "each edge one value."
+            )
+    if "edge_type" in edges and (names := _names_in(fields, _TYPE_NAMES)):
+        edges["edge_type"] = edges["edge_type"].map(lambda n: names.get(cell_text(n), n))
+    edges[DECLARED_DIRECTION] = np.int8(1)
+    return edges
 
 
 def _edge_index(fields: Mapping[str, Any], name: str) -> NDArray[np.int64]:

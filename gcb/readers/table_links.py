@@ -1,0 +1,58 @@
+"""The links that a graph's tables list: in the edge table, and in columns of the node table."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from gcb.errors import GraphError
+from gcb.readers.columns import Columns, best_named
+from gcb.readers.edge_tables import ends_in_table
+from gcb.readers.link_details import read_details
+from gcb.readers.links import ends_in_column, joined_ends, resolve
+from gcb.readers.listed_links import Details, Listed
+from gcb.readers.recognition import Roles
+from gcb.readers.table import Table
+from gcb.wording import listed
+
+
+def in_edge_table(roles: Roles, chosen: Columns, nodes: Table, ids: pd.Series) -> list[Listed]:
+    """One list, or none without such a table."""
+    if (edges := roles.tables.edges) is None:
+        if wanted := chosen.link_type or chosen.link_weight:
+            raise GraphError(
+                f"There is no table of edges to read the column {wanted!r} from. Add one with "
+                "--edges."
+            )
+        return []
+    own = roles.tables.edges_name_column
+    names = ids if own in (None, roles.one("id")) else nodes.text(own)
+    source, target = roles.require("source"), roles.require("target")
+    ends, attributes, notes = ends_in_table(edges, source, target, names)
+    details, more = read_details(attributes, chosen)
+    if details is not None and not ends[0].index.equals(attributes.frame.index):
+        details = details.take(attributes.frame.index.get_indexer(ends[0].index))
+    remedy = (
+        "Check that the two tables belong together, or name the right columns with "
+        "--id-column, --source-column and --target-column."
+    )
+    links = resolve(ends, details, names, edges, remedy)
+    return [replace(links, notes=(*notes, *more, *links.notes))]
+
+
+def in_link_columns(
+    roles: Roles, chosen: Columns, every_row: Table, every_id: pd.Series, ids: pd.Series
+) -> list[Listed]:
+    """One list, or none without such columns. Each column is a type, from the row's node."""
+    if not (columns := roles.every("links")):
+        return []
+    ends = [ends_in_column(every_row.names(column), every_id, ids) for column in columns]
+    headers = {c: first for first in reversed(columns) for c in every_row.repeats_of(first)}
+    is_plain = len(set(headers.values())) == 1 and best_named(columns[:1], "links")
+    details = None
+    if chosen.link_type != "" and not is_plain:
+        pairs = zip(ends, columns, strict=True)
+        details = Details.joined([Details.alike(len(own), headers[c]) for (own, _), c in pairs])
+    remedy = f'If {listed(columns)} does not hold ids of nodes, say --links-column "".'
+    links = resolve(joined_ends(ends), details, ids, every_row, remedy)
+    # Links that only their content gave away are no reason to stop.
+    return [replace(links, obstacles=()) if "links" in roles.guessed else links]
