@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.new_nodes import NewNodes
 from gcb.explain.explanation import Explanation
 from gcb.explain.neighbourhood import Neighbourhood, neighbourhood
 from gcb.explain.profiles import Profile, concept_profiles, weights_per_class
@@ -112,6 +113,12 @@ class ExplanationView:
     def quotes(self) -> bool:
         """Whether concepts rest on quoted words, rather than on resemblance."""
         return self.classified.bottleneck.quotes
+
+    @property
+    def takes_label(self) -> bool:
+        """Only the model's own nodes do, and only under the default recipe."""
+        is_new = self.explanation.scenario.node is None or isinstance(self.classified, NewNodes)
+        return self.quotes and not is_new
 
     @cached_property
     def selected(self) -> int | None:

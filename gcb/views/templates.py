@@ -27,7 +27,7 @@ def heading(graph: Graph, row: int, width: int = 110) -> str:
 
 def share(part: float) -> str:
     """A hub's sources are all small, so small shares keep a decimal."""
-    return f"{part:.1%}" if abs(part) < 0.0195 else f"{part:.0%}"
+    return f"{part:.1%}" if 0 < abs(part) < 0.0195 else f"{part:.0%}"
 
 
 def portion(part: float) -> str:
