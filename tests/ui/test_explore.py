@@ -107,6 +107,20 @@ def test_interventions_match_the_library(server, open_page, model):
     expect_verdict(page, model.explain(text="Onion soup", links=["n1", "n4"]))
 
 
+def test_a_strength_of_zero_keeps_the_warning_of_no_evidence(server, open_page):
+    page = open_page(f"{server}/?model=topics")
+    button(page, "New node").click()
+    page.get_by_label("Its text").fill("Lorem ipsum")
+    button(page, "Classify the new node").click()
+    expect(page.locator(".verdict")).to_contain_text("too little evidence")
+    button(page, "not present here").click()
+    page.locator("#dialog .link").first.click()
+    page.get_by_label("Set its strength").fill("0.1")
+    expect(page.locator(".verdict")).not_to_contain_text("too little evidence")
+    page.get_by_label("Set its strength").fill("0")
+    expect(page.locator(".verdict")).to_contain_text("too little evidence")
+
+
 def test_a_link_opens_the_same_view_for_another_visitor_on_a_new_server(server, open_page):
     page = open_page(f"{server}/?model=paper&node=n2")
     page.locator(".concept .link").first.click()

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import gcb
@@ -11,7 +10,7 @@ from benchmarks.serving import serving
 from tests.labelling.simulation import labelled, unlabelled
 from tests.samples import topic_graph
 from tests.ui.actions import button, downloaded, go_to, settled
-from tests.ui.test_layout import faults
+from tests.ui.usability import expect_usable
 
 TRUTH = topic_graph(per_class=70)
 
@@ -53,7 +52,7 @@ def press(page, key):
 
 
 def expect_labels(page, count):
-    expect(page.locator(".count")).to_have_text(f"{count} label{'s' * (count != 1)}")
+    expect(page.locator(".count")).to_have_text(f"{count:,} label{'s' * (count != 1)}")
 
 
 def test_one_key_accepts_picks_skips_or_undoes(app, open_page, home):
@@ -168,23 +167,28 @@ def test_markup_stays_text_and_the_papers_recipe_is_refused(app, open_page):
 
 
 @pytest.mark.parametrize(
-    ("model", "tab", "ready", "dark"),
+    ("model", "tab", "ready"),
     [
-        ("many", "Queue", ".question", False),
-        ("named", "Queue", ".question", True),
-        ("noisy", "Check labels", ".suspects", True),
-        ("noisy", "Classes", ".listing", False),
-        ("noisy", "Progress", "[data-shows]", False),
+        ("many", "Queue", ".question"),
+        ("noisy", "Check labels", ".suspects"),
+        ("noisy", "Classes", ".listing"),
+        ("noisy", "Progress", "[data-shows]"),
     ],
 )
-def test_every_tab_fits_any_screen_and_passes_axe(app, open_page, model, tab, ready, dark):
-    page = open_page(f"{app}/label?model={model}", dark=dark)
+def test_every_tab_fits_any_screen_and_passes_axe(app, open_page, model, tab, ready):
+    page = open_page(f"{app}/label?model={model}")
     button(page, tab).click()
     expect(page.locator(ready)).to_be_visible()
     settled(page)
-    found = Axe().run(page, ".gcb", {"rules": {"region": {"enabled": False}}})
-    assert found.violations_count == 0, found.generate_report()
-    assert faults(page) == {}
+    expect_usable(page)
+
+
+def test_a_phone_labels_by_touch(app, open_page):
+    page = open_page(f"{app}/label?model=named", size=(390, 844), touch=True)
+    for count, control in enumerate((".accept", ".choices button"), 1):
+        expect(page.locator(control).last).to_be_in_viewport(ratio=1)
+        page.locator(control).last.tap()
+        expect_labels(page, count)
 
 
 def test_concepts_are_gathered_into_classes_on_the_train_page(app, open_page, home, tmp_path):

@@ -1,50 +1,55 @@
 """Every control can be seen whole and pressed, on a phone, a tablet and a projector."""
 
-from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.samples import write_graph
 from tests.ui.actions import button, downloaded, settled
+from tests.ui.usability import FAULTS, SIZES, expect_usable, faults, faults_now
 
-SIZES = [(390, 844), (900, 700), (1024, 768), (1920, 1080)]
 PAGES = {
-    "overview": "[data-shows]",
-    "concepts": ".gate",
-    "leakage": "[data-shows]",
-    "train": "[data-testid=stRadio]",
-    "models": ".models",
+    "?model=demo": "[data-shows]",
+    "overview?model=topics": "[data-shows]",
+    "concepts?model=demo": ".phrases",  # more concepts than the list has room for
+    "leakage?model=topics": "[data-shows]",
+    "train?model=topics": "[data-testid=stRadio]",
+    "models?model=topics": ".models",
 }
-FAULTS = Path(__file__).with_name("layout_faults.js").read_text()
-
-
-def faults_now(page):
-    # Streamlit moves its navigation, and Plotly redraws, some frames after a change of size.
-    for _ in range(20):
-        page.wait_for_timeout(150)
-        if not (seen := page.evaluate(FAULTS)):
-            break
-    return seen
-
-
-def faults(page):
-    found = {}
-    for width, height in SIZES:
-        page.set_viewport_size({"width": width, "height": height})
-        if seen := faults_now(page):
-            found[width] = seen[:8]
-    return found
 
 
 @pytest.mark.parametrize("address", PAGES)
-def test_no_control_is_clipped_or_covered(server, open_page, address):
-    page = open_page(f"{server}/concepts?model=topics")
+def test_each_page_fits_any_screen_and_passes_axe(server, open_page, address, graph, tmp_path):
+    """Label and Predict are checked in their own files, while in use."""
+    page = open_page(f"{server}/concepts?{address.partition('?')[2]}")
     page.get_by_label("Gate of").first.fill("0.5")
     settled(page)
-    page.goto(f"{server}/{address}?model=topics")
+    page.goto(f"{server}/{address}")
     expect(page.locator(PAGES[address]).first).to_be_visible()
-    assert faults(page) == {}
+    if address.startswith("?"):
+        page.locator(".concept .link").first.click()
+        expect(page.locator(".evidence")).to_be_visible()
+    elif address.startswith("train"):
+        files = sorted(write_graph(graph, tmp_path).iterdir())
+        page.locator("input[type=file]").set_input_files(files)
+        expect(button(page, "Train", exact=True)).to_be_visible()
+    expect_usable(page)
+
+
+@pytest.mark.parametrize(
+    ("style", "fault"),
+    [
+        (".gcb::after { content: ''; position: fixed; inset: 0 }", "covered"),
+        (".gcb { min-width: 3000px }", "wider than the screen"),
+        (".gcb .models { height: 20px; overflow: hidden }", "hidden"),
+    ],
+)
+def test_the_check_sees_what_is_broken_on_purpose(open_page, style, fault):
+    page = open_page("data:text/html,<div class=gcb><p class=models><br><br><button>Rename")
+    assert page.evaluate(FAULTS) == []
+    page.add_style_tag(content=style)
+    assert fault in " ".join(page.evaluate(FAULTS))
 
 
 def test_a_busy_explanation_and_its_export_fit(server, open_page, demo_model, tmp_path):

@@ -1,7 +1,6 @@
 import re
 
 from playwright.sync_api import expect
-from streamlit.testing.v1 import AppTest
 
 from tests.samples import write_graph
 from tests.ui.actions import button, go_to
@@ -58,15 +57,20 @@ def test_the_end_of_a_training_run_shows_on_another_page(
     expect(button(page, "Open it")).to_have_count(0)
 
 
-def test_a_failed_run_shows_on_another_page():
-    def page():
-        from types import SimpleNamespace
-
-        from gcb.ui.run_banner import run_banner
-
-        status = SimpleNamespace(error="The disk is full.")
-        job = SimpleNamespace(name="doomed", is_over=True, status=status)
-        run_banner(SimpleNamespace(training=job))
-
-    shown = AppTest.from_function(page).run(timeout=60)
-    assert "Training “doomed” failed. The disk is full." in shown.get("html")[0].proto.body
+def test_a_failed_run_shows_on_another_page(server, open_page, graph, gcb_home, tmp_path):
+    page = open_page(f"{server}/train?model=topics")
+    page.get_by_text("Name a file on this computer").click()
+    page.get_by_label("File or folder of nodes").fill(str(write_graph(graph, tmp_path)))
+    page.keyboard.press("Enter")
+    page.get_by_text("My own list").click()
+    page.get_by_label("Phrases, one a line").fill("...")  # no word, which only the run finds out
+    page.keyboard.press("Control+Enter")
+    page.get_by_label("Name of the model").fill("doomed")
+    page.keyboard.press("Enter")
+    button(page, "Train", exact=True).click()
+    expect(page.locator(".st-key-progress")).to_be_visible()
+    go_to(page, "Concepts")
+    expect(page.get_by_role("alert")).to_contain_text("Training “doomed” failed. No candidate")
+    button(page, "Dismiss").click()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert not (gcb_home / "models" / "doomed.gcb").exists()

@@ -8,7 +8,7 @@ from gcb.explain.classes import most_confused_pair, telling_apart
 from gcb.explain.overview import confusion_matrix
 from tests.samples import topic_graph
 from tests.ui.actions import button, go_to
-from tests.ui.test_layout import faults
+from tests.ui.usability import faults
 
 
 def test_it_opens_on_the_most_confused_pair(server, open_page, demo_model):

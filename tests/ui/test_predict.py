@@ -4,15 +4,13 @@ import csv
 import io
 import re
 
-import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import gcb
 from tests.samples import markup_graph, write_graph
 from tests.serving.rows import next_month
 from tests.ui.actions import button, downloaded, expect_node, expect_verdict, go_to, settled
-from tests.ui.test_layout import faults
+from tests.ui.usability import expect_usable
 
 NEW = next_month(unseen=24)
 
@@ -27,12 +25,6 @@ def press(page, name, **options):
     button(page, name, **options).first.focus()
     page.keyboard.press("Enter")
     settled(page)
-
-
-def expect_usable(page):
-    found = Axe().run(page, ".gcb", {"rules": {"region": {"enabled": False}}})
-    assert found.violations_count == 0, found.generate_report()
-    assert faults(page) == {}
 
 
 def test_new_rows_are_scored_browsed_and_explained_by_keyboard(server, open_page, model, tmp_path):
@@ -55,6 +47,7 @@ def test_new_rows_are_scored_browsed_and_explained_by_keyboard(server, open_page
 
     press(page, "Later Note 4")
     expect_node(page, "m4")
+    expect(button(page, "Relabel")).to_have_count(0)  # it is no node of the model
     expect_verdict(page, plain := model.explain("m4", graph=NEW))
     page.get_by_role("switch", name=plain.reasons[0], exact=True).press("Space")
     expect_verdict(page, model.explain("m4", graph=NEW, off=plain.reasons[:1]))
@@ -65,7 +58,7 @@ def test_new_rows_are_scored_browsed_and_explained_by_keyboard(server, open_page
 
 
 def test_one_click_makes_a_new_phrase_a_concept(server, open_page, tmp_path):
-    page = open_page(f"{server}/predict?model=topics", dark=True)
+    page = open_page(f"{server}/predict?model=topics")
     classify(page, NEW, tmp_path)
     button(page, "Make a concept of supreme court").dblclick()
     expect(page.get_by_text("1 unsaved edit")).to_be_visible()
@@ -130,14 +123,13 @@ def test_a_copy_without_texts_is_downloaded_and_used(server, open_page, gcb_home
         path.unlink()
 
 
-@pytest.mark.parametrize("dark", [False, True])
-def test_two_models_are_compared(server, open_page, model, gcb_home, dark):
+def test_two_models_are_compared(server, open_page, model, gcb_home):
     later = model.rename_concept(model.concepts[0], "<b>renamed</b>")
     for name in model.concepts[2:]:
         later = later.set_gate(name, 0)
     later.save(path := gcb_home / "models" / "later.gcb")
     try:
-        page, changed = open_page(f"{server}/models?model=later", dark=dark), model.compare(later)
+        page, changed = open_page(f"{server}/models?model=later"), model.compare(later)
         page.get_by_label("From (A)").select_option("topics")
         press(page, "Compare")
         expect(page.locator(".lead")).to_contain_text(f"for {len(changed.changed_rows)} of 90")
