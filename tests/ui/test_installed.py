@@ -34,7 +34,9 @@ def test_train_explain_and_app_work_from_any_folder(graph, open_page, tmp_path):
         assert listening_on(server) == {"127.0.0.1"}
 
 
-def test_the_first_launch_of_app_py_trains_the_demo(open_page, tmp_path):
+def test_the_first_launch_of_app_py_trains_the_demo(open_page, gcb_home, tmp_path):
+    (cache := gcb_home / "cache").mkdir(exist_ok=True)
+    (tmp_path / "cache").symlink_to(cache)  # so that the tests embed the demo only once
     command = [sys.executable, "-m", "streamlit", "run", APP_ROOT / "app.py"]
     home = {"GCB_HOME": str(tmp_path)}
     with serving(command, home, port_flag="--server.port", folder=tmp_path) as server:
