@@ -34,7 +34,11 @@ def bodies_of(later: Graph, *, links: bool) -> list[bytes]:
     """One request for each row."""
     nodes = [
         {"id": node, "title": title, "text": text}
-        | ({"links": [other for at, other in later.outside_links if at == row]} if links else {})
+        | (
+            {"links": [other for at, other, *_ in later.outside_links if at == row]}
+            if links
+            else {}
+        )
         for row, (node, title, text) in enumerate(
             zip(later.ids, later.titles, later.texts, strict=True)
         )

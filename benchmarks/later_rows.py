@@ -7,6 +7,7 @@ import numpy as np
 import gcb
 from benchmarks.graphs import graph_named
 from gcb import progress
+from gcb.graph.arcs import OutsideLink
 from gcb.graph.graph import Graph
 
 _MOST_KNOWN = 3000
@@ -21,6 +22,8 @@ def model_and_later_rows(name: str, most_later: int) -> tuple[gcb.Model, Graph]:
         graph.subgraph(np.sort(rows)) for rows in (order[:count], order[count:][:_MOST_KNOWN])
     )
     pairs = np.array(graph.ids, object)[np.vstack([graph.edges, graph.edges[:, ::-1]])].tolist()
-    links = [(later.row(a), b) for a, b in pairs if a in later.row_of and b in known.row_of]
+    links = [
+        OutsideLink(later.row(a), b) for a, b in pairs if a in later.row_of and b in known.row_of
+    ]
     with progress.reporting_to(progress.Silence()):
         return gcb.train(replace(known, split=None)), replace(later, outside_links=links)

@@ -13,6 +13,7 @@ from sklearn.metrics import roc_auc_score
 import gcb
 from benchmarks.graphs import graph_named
 from gcb import progress
+from gcb.graph.arcs import OutsideLink
 from gcb.graph.graph import UNLABELLED, Graph, Part
 from gcb.graph.splits import hold_out
 
@@ -34,7 +35,7 @@ def figures(graph: Graph, seed: int) -> list[float]:
     apart = graph.subgraph(np.flatnonzero(is_new))
     pairs = np.vstack([graph.edges, graph.edges[:, ::-1]])
     across = pairs[is_new[pairs[:, 0]] & is_known[pairs[:, 1]]].tolist()
-    links = [(apart.row(graph.ids[new]), graph.ids[known]) for new, known in across]
+    links = [OutsideLink(apart.row(graph.ids[new]), graph.ids[known]) for new, known in across]
     is_unseen = apart.labels == withheld
     drifts = [model.drift(new) for new in (replace(apart, outside_links=links), apart)]
     signs = (sign for each in drifts for sign in (each.unfamiliar, -each.predictions.confidence))

@@ -10,6 +10,7 @@ Floats = NDArray[np.float32]
 Halves = NDArray[np.float16]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.int64]
+Answers = Indices | Mask  # (nodes,) classes, or (nodes, classes) where a node may have several
 Precision = TypeVar("Precision", bound=np.floating)
 
 BLOCK = 16_384  # nodes at a time, wherever a step would otherwise be nodes × concepts
@@ -33,9 +34,18 @@ def largest_first(values: NDArray[np.floating] | Indices) -> Indices:
     return np.argsort(-values, kind="stable")
 
 
-def class_means(values: Floats, labels: Indices, classes: int) -> Floats:
+def as_sets(labels: Answers, classes: int) -> Mask:
+    """(nodes, classes) from (nodes,) classes, or from sets of more or fewer classes."""
+    if labels.ndim == 1:
+        return np.equal.outer(labels, np.arange(classes))
+    sets = np.zeros((len(labels), classes), bool)
+    sets[:, : labels.shape[1]] = labels[:, :classes]
+    return sets
+
+
+def class_means(values: Floats, labels: Answers, classes: int) -> Floats:
     """(classes, columns): the mean of (nodes, columns) values in each class; 0 for an empty one."""
-    members = np.eye(classes, dtype=np.float32)[labels].T
+    members = as_sets(labels, classes).T.astype(np.float32)
     means: Floats = members @ values / members.sum(axis=1, keepdims=True).clip(min=1)
     return means
 
@@ -58,4 +68,17 @@ def log_softmax(logits: NDArray[Precision]) -> NDArray[Precision]:
 def softmax(logits: NDArray[Precision]) -> NDArray[Precision]:
     """Probabilities along the last axis."""
     probabilities: NDArray[Precision] = np.exp(np.maximum(log_softmax(logits), -60))
+    return probabilities
+
+
+def softplus(logits: NDArray[Precision]) -> NDArray[Precision]:
+    """log(1 + exp(x)): minus the log-probability that a class with this logit is absent."""
+    tail = np.log1p(np.exp(-np.abs(logits).clip(max=30)))
+    values: NDArray[Precision] = np.maximum(logits, 0) + tail
+    return values
+
+
+def sigmoid(logits: NDArray[Precision]) -> NDArray[Precision]:
+    """The probability of each class, where the classes do not exclude each other."""
+    probabilities: NDArray[Precision] = 1 / (1 + np.exp(-logits.clip(-30, 30)))
     return probabilities

@@ -11,7 +11,7 @@ _RECENT = 32
 
 
 def kept_on_first_argument(
-    function: Callable[Concatenate[Owner, Arguments], Result],
+    function: Callable[Concatenate[Owner, Arguments], Result], recent: int = _RECENT
 ) -> Callable[Concatenate[Owner, Arguments], Result]:
     """Like `lru_cache`, which would keep a discarded model's large arrays alive."""
     slot = _slot(function)
@@ -20,11 +20,18 @@ def kept_on_first_argument(
     def cached(owner: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         caches = owner.__dict__
         if slot not in caches:
-            caches[slot] = lru_cache(_RECENT)(partial(function, owner))
+            caches[slot] = lru_cache(recent)(partial(function, owner))
         result: Result = caches[slot](*args, **kwargs)
         return result
 
     return cached
+
+
+def few_kept_on_first_argument(
+    function: Callable[Concatenate[Owner, Arguments], Result],
+) -> Callable[Concatenate[Owner, Arguments], Result]:
+    """For results that are as large as the graph."""
+    return kept_on_first_argument(function, 3)
 
 
 def share_kept(source: object, target: object, *members: str | Callable[..., object]) -> None:

@@ -84,6 +84,11 @@ class Model(Editing, Labelling):
         return self.bottleneck.names
 
     @property
+    def facts(self) -> tuple[str, ...]:
+        """The columns that its concepts read, which new rows must have too."""
+        return self.bottleneck.facts
+
+    @property
     def phrases(self) -> dict[str, tuple[str, ...]]:
         """Each concept's phrases, the strongest first."""
         return {concept.name: concept.phrases for concept in self.bottleneck.concepts}

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gcb.graph.arcs import OutsideLink
 from gcb.graph.graph import UNLABELLED, Graph, Part, undirected
 
 TOPICS = {
@@ -62,7 +63,7 @@ def new_nodes(graph, texts, links=()):
     blank = [""] * len(ids)
     return replace(
         graph, ids=ids, titles=blank, texts=texts, labels=labels, edges=undirected([]),
-        outside_links=[(texts.index(text), node) for text, node in links],
+        outside_links=[OutsideLink(texts.index(text), node) for text, node in links],
     )  # fmt: skip
 
 

@@ -8,6 +8,7 @@ import pytest
 import gcb
 from gcb import progress
 from gcb.experiments.protocols import make_trial
+from gcb.graph.arcs import OutsideLink
 from gcb.graph.graph import Part, undirected
 from gcb.graph.splits import hold_out
 from gcb.text.encoder import ENGLISH, MULTILINGUAL
@@ -93,7 +94,7 @@ def test_stored_nodes_sent_again_with_their_links_are_predicted_the_same(which, 
     model, rows = request.getfixturevalue(which), np.array(rows)
     graph = model.graph
     links = [
-        (at, graph.ids[other])
+        OutsideLink(at, graph.ids[other])
         for at, row in enumerate(rows)
         for other in graph.adjacency[[row]].indices
         if other not in rows

@@ -1,27 +1,39 @@
 """A bottleneck's findings in one graph: what explanations, edits and pages work with."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import ClassVar, Self
 
 import numpy as np
 
-from gcb.arrays import Floats, blocks, class_means, largest_first, softmax
+from gcb.arrays import Answers, Floats, Mask, blocks, class_means, largest_first
 from gcb.bottleneck.embedded import EmbeddedGraph
 from gcb.bottleneck.interface import Bottleneck, Presence
-from gcb.bottleneck.metrics import Score, score
+from gcb.bottleneck.metrics import Score, is_right, score
 from gcb.bottleneck.predictor import Predictor
-from gcb.graph.graph import Graph, Part, Rows
+from gcb.graph.graph import JOINER, Graph, Part, Rows
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """The likeliest class of each node, and its probability."""
+    """What each node is given, and the probability that this is wholly right."""
 
-    classes: Rows
+    classes: Rows  # the likeliest; with several labels, the one furthest past its threshold
     confidence: Floats
+    sets: Mask | None = None  # (nodes, classes), where a node may have several labels
+
+    def answers(self, rows: Rows | slice = slice(None)) -> Answers:
+        """Of these nodes, in the form that scores take."""
+        return self.classes[rows] if self.sets is None else self.sets[rows]
+
+    def names(self, classes: Sequence[str], rows: Rows | slice = slice(None)) -> list[str]:
+        """Of each node's class, or of its classes joined, which may be none."""
+        if self.sets is None:
+            return [classes[at] for at in self.classes[rows].tolist()]
+        return [JOINER.join(compress(classes, own)) for own in self.sets[rows].tolist()]
 
     @cached_property
     def most_confident_first(self) -> Rows:
@@ -72,6 +84,11 @@ class ClassifiedGraph:
         return self.bottleneck.classes
 
     @property
+    def gives_several(self) -> bool:
+        """Whether a node may get any number of classes."""
+        return self.predictor.thresholds is not None
+
+    @property
     def concepts(self) -> tuple[str, ...]:
         """Their names."""
         return self.bottleneck.names
@@ -104,6 +121,10 @@ class ClassifiedGraph:
         """Of every node, as if it had no neighbours."""
         parts = (np.arange(block.start, block.stop) for block in blocks(len(self.graph)))
         return self._predict(((rows, self.presence.alone(rows)) for rows in parts), alone=True)
+
+    def is_right(self, rows: Rows) -> Mask:
+        """Which of these labelled nodes get exactly their labels."""
+        return is_right(self.graph.answers(rows), self.predictions.answers(rows))
 
     def predict(self, rows: Rows) -> Predictions:
         """Of some nodes, without the work for all the others."""
@@ -139,9 +160,9 @@ class ClassifiedGraph:
         each class's predicted nodes if classes need no labels."""
         graph, rows = self.graph, self.embedded.open_rows
         if graph.class_meanings:
-            return class_means(activations, self.predictions.classes[rows], len(self.classes))
+            return class_means(activations, self.predictions.answers(rows), len(self.classes))
         train = np.isin(rows, graph.labelled_rows(Part.TRAIN))
-        return class_means(activations[train], graph.labels[rows][train], len(self.classes))
+        return class_means(activations[train], graph.answers(rows[train]), len(self.classes))
 
     @cached_property
     def concepts_by_class(self) -> list[int]:
@@ -154,7 +175,7 @@ class ClassifiedGraph:
         """Of the held-out parts that have nodes to score."""
         held_out = {part: self.graph.scored_rows(part) for part in (Part.VALIDATION, Part.TEST)}
         return {
-            part: score(self.graph.labels[rows], self.predictions.classes[rows])
+            part: score(self.graph.answers(rows), self.predictions.answers(rows))
             for part, rows in held_out.items()
             if len(rows)
         }
@@ -167,9 +188,13 @@ class ClassifiedGraph:
 
     def _predict(self, parts: Iterable[tuple[Rows, Floats]], *, alone: bool = False) -> Predictions:
         classes, confidence = [np.empty(0, np.int64)], [np.empty(0, np.float32)]
+        sets = [np.empty((0, len(self.classes)), bool)]
         for rows, activations in parts:
             is_guess = self.presence.lacks_evidence(rows, activations, alone=alone)
             logits = self.bottleneck.logits(activations, is_guess)
-            classes.append(logits.argmax(axis=1))
-            confidence.append(softmax(logits).max(axis=1))
-        return Predictions(np.concatenate(classes), np.concatenate(confidence))
+            margins = self.predictor.margins(logits)
+            classes.append(margins.argmax(axis=1))
+            confidence.append(self.predictor.confidence(logits))
+            sets += [margins > 0] if self.gives_several else []
+        given = np.vstack(sets) if self.gives_several else None
+        return Predictions(np.concatenate(classes), np.concatenate(confidence), given)

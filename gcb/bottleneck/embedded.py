@@ -9,10 +9,11 @@ from typing import Self
 import numpy as np
 
 from gcb.arrays import Halves
+from gcb.bottleneck.link_weights import LinkWeights
 from gcb.bottleneck.spreading import Links
 from gcb.graph.graph import Graph, Part, Rows
 from gcb.graph.search import SearchIndex
-from gcb.memo import kept_on_first_argument
+from gcb.memo import few_kept_on_first_argument, kept_on_first_argument
 from gcb.text.encoder import TextEncoder
 from gcb.text.words import WordRules, Words, passage
 
@@ -39,6 +40,12 @@ class EmbeddedGraph:
     def links(self) -> Links:
         """The edges, ready for spreading."""
         return Links(self.graph.adjacency, self.graph.degrees)
+
+    @few_kept_on_first_argument
+    def links_by(self, weights: LinkWeights) -> Links:
+        """The edges, with each type and direction as heavy as `weights` says."""
+        weighted = weights.links(self.graph)
+        return self.links if weighted.adjacency is self.graph.adjacency else weighted
 
     def has_texts_of(self, other: "EmbeddedGraph") -> bool:
         """Whether the two differ only in links, labels or split."""

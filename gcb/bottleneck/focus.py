@@ -7,10 +7,14 @@ import numpy as np
 
 from gcb.arrays import Floats, Halves
 from gcb.bottleneck.embedded import EmbeddedGraph
+from gcb.bottleneck.link_weights import LinkKind, LinkWeights, kinds_between
 from gcb.bottleneck.spreading import Links
 from gcb.graph.egonet import NEW_NODE, EgoNet, ego_net, neighbours
 from gcb.graph.graph import Rows
+from gcb.memo import few_kept_on_first_argument
 from gcb.text.words import passage
+
+_ALL_ALIKE = LinkWeights()
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +54,29 @@ class Focus:
         """The nodes within two hops, without those that are left out."""
         return ego_net(self.embedded.graph, self.row, without=self.without, links=self.links)
 
-    @cached_property
+    @property
     def reach(self) -> tuple[Rows, Floats]:
         """The ego-net's rows, the node first, and the weight that two GCN hops give each."""
+        return self.reach_by(_ALL_ALIKE)
+
+    @few_kept_on_first_argument
+    def reach_by(self, weights: LinkWeights) -> tuple[Rows, Floats]:
+        """As `reach`, along weighted links. Nodes that then count for nothing are left out."""
+        links = self.embedded.links_by(weights)
         if self.row != NEW_NODE and not self.without:
-            return self.embedded.links.reach(self.row)
-        local, weights = Links(self.ego.adjacency, self.ego.degrees).reach(0)
-        return self.ego.rows[local], weights
+            return links.reach(self.row)
+        if links is self.embedded.links:
+            links = Links(self.ego.adjacency, self.ego.degrees)
+        else:
+            links = links.of_ego(self.ego, self.without, weights.usual)
+        local, parts = links.reach(0)
+        return self.ego.rows[local], parts
+
+    def kinds_of_link(self, other: int) -> list[LinkKind]:
+        """How it is linked to a neighbour; empty where links have no type or direction."""
+        if self.row == NEW_NODE:
+            return []
+        return kinds_between(self.embedded.graph, self.row, other)
 
     @cached_property
     def first_hop(self) -> Rows:

@@ -42,7 +42,7 @@ def validation_f1(model: ClassifiedGraph, judge: Graph | None = None) -> float |
     """
     graph = model.graph if judge is None else judge
     rows = graph.labelled_rows(Part.VALIDATION)
-    return macro_f1(graph.labels[rows], model.predictions.classes[rows]) if len(rows) else None
+    return macro_f1(graph.answers(rows), model.predictions.answers(rows)) if len(rows) else None
 
 
 def fixed_and_broken(before: ClassifiedGraph, after: ClassifiedGraph) -> tuple[Rows, Rows]:
@@ -52,9 +52,7 @@ def fixed_and_broken(before: ClassifiedGraph, after: ClassifiedGraph) -> tuple[R
     """
     earlier, later = (each.graph.labelled_rows(Part.VALIDATION) for each in (before, after))
     rows = np.intersect1d(earlier, later)  # an edit may have labelled more
-    was, now = (
-        each.predictions.classes[rows] == each.graph.labels[rows] for each in (before, after)
-    )
+    was, now = before.is_right(rows), after.is_right(rows)
     return rows[now & ~was], rows[was & ~now]
 
 

@@ -3,7 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
@@ -12,8 +12,10 @@ import numpy as np
 from gcb.arrays import Floats, Mask, blocks
 from gcb.bottleneck.embedded import EmbeddedGraph
 from gcb.bottleneck.focus import Focus
+from gcb.bottleneck.link_weights import LinkWeights
 from gcb.bottleneck.predictor import Predictor
 from gcb.bottleneck.recipes import Recipe
+from gcb.bottleneck.spreading import Links
 from gcb.concepts.concept import Concept, nearest, position_of
 from gcb.concepts.phrases import Phrases
 from gcb.errors import ConceptError, ModelError
@@ -29,6 +31,7 @@ class Use(NamedTuple):
     start: int  # offsets in the node's `Focus.passage`
     end: int
     share: float  # of the concept's presence in the explained node
+    column: str = ""  # if the offsets are in the node's cell of this column instead
 
 
 class Trace(ABC):
@@ -81,6 +84,11 @@ class Presence(ABC):
 
     embedded: EmbeddedGraph
 
+    @property
+    def links(self) -> Links:
+        """As the model weighs them."""
+        return self.embedded.links
+
     @abstractmethod
     def activations(self, rows: Rows) -> Floats:
         """(rows, concepts) from each node and its neighbours, before gates."""
@@ -128,6 +136,7 @@ class Bottleneck(ABC):
     predictor: Predictor
     notes: tuple[str, ...] = ()  # substitutions that every result must name
     guess_scale: float = 0.05  # of the logits without evidence: the same class, near chance
+    link_weights: LinkWeights = field(default_factory=LinkWeights)
 
     @abstractmethod
     def presence(self, embedded: EmbeddedGraph, earlier: Presence | None = None) -> Presence:
@@ -160,9 +169,19 @@ class Bottleneck(ABC):
         """(concepts,) from 0 to 1."""
         return np.array([concept.gate for concept in self.concepts], np.float32)
 
+    @cached_property
+    def facts(self) -> tuple[str, ...]:
+        """The columns that its concepts read."""
+        return tuple(dict.fromkeys(concept.column for concept in self.concepts if concept.column))
+
+    @property
+    def scale_of_guesses(self) -> np.float32:
+        """A model with thresholds does not guess: without evidence it gives no class."""
+        return np.float32(1 if self.predictor.thresholds else self.guess_scale)
+
     def logits(self, activations: Floats, lacks_evidence: Mask) -> Floats:
         """(nodes, classes) from (nodes, concepts). Calibration cannot vouch for a guess."""
-        scales = np.where(lacks_evidence, np.float32(self.guess_scale), np.float32(1))
+        scales = np.where(lacks_evidence, self.scale_of_guesses, np.float32(1))
         return self.predictor.logits(activations * self.gates) * scales[:, None]
 
     def concept_index(self, name: str) -> int:
@@ -183,7 +202,9 @@ class Bottleneck(ABC):
     def fingerprint(self) -> str:
         """Identifies everything that decides a prediction."""
         layers = (part for layer in self.predictor.layers for part in layer)
+        cuts = () if (given := self.predictor.thresholds) is None else (given.logits,)
         digest = hashlib.sha256()
-        for part in (self.concepts, self.phrases.vectors, *layers, *self._deciding_parts()):
+        own = self.concepts, self.phrases.vectors, self.link_weights, *layers, *cuts
+        for part in (*own, *self._deciding_parts()):
             digest.update(part.tobytes() if isinstance(part, np.ndarray) else ascii(part).encode())
         return digest.hexdigest()[:20]

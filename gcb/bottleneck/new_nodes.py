@@ -1,6 +1,6 @@
 """Applying a model to nodes that its own graph does not have."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,10 @@ from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.embedded import EmbeddedGraph
 from gcb.bottleneck.interface import Presence
 from gcb.bottleneck.quoted import QuotedBottleneck, QuotedPresence
+from gcb.concepts.concept import position_of
+from gcb.errors import GraphError
+from gcb.graph.arcs import OutsideLink
+from gcb.graph.cells import Cells
 from gcb.graph.checks import require_graph
 from gcb.graph.graph import UNLABELLED, Graph, Rows, undirected
 from gcb.graph.joining import joined, links_to_stored, with_classes_first
@@ -42,12 +46,13 @@ class NewNodes(ClassifiedGraph):
 def with_new_nodes(stored: ClassifiedGraph, new: Graph, features: Halves | None = None) -> NewNodes:
     """The model applied to `new`. Without their `features`, its texts are checked and embedded."""
     require_graph(new)
-    encoder = stored.bottleneck.text_encoder
+    encoder, new = stored.bottleneck.text_encoder, _with_columns(new, stored.bottleneck.facts)
     if features is None:
         require_readable(encoder, new.documents)
         features = encoder.embed(new.documents)
     links = _links_to_stored(new, stored)
-    graph = with_classes_first(new, stored.graph.classes if stored.has_texts else stored.classes)
+    classes = stored.graph.classes if stored.has_texts else stored.classes
+    graph = with_classes_first(new, classes, several=stored.gives_several)
     others = np.empty(0, np.int64)
     if links:
         graph, others = joined(graph, stored.graph, links)
@@ -60,10 +65,24 @@ def with_blank_node(stored: ClassifiedGraph) -> NewNodes:
     """Where a typed text can be explained by a model that has no nodes of its own."""
     labels, edges = np.full(1, UNLABELLED), undirected([])
     blank = Graph(ids=[""], titles=[""], texts=[""], labels=labels, classes=(), edges=edges)
+    blank = replace(blank, columns=dict.fromkeys(stored.bottleneck.facts, Cells.of([""])))
     return with_new_nodes(stored, blank, stored.bottleneck.text_encoder.embed_typed([""]))
 
 
-def _links_to_stored(new: Graph, stored: ClassifiedGraph) -> list[tuple[int, int]]:
+def _with_columns(new: Graph, facts: tuple[str, ...]) -> Graph:
+    """With the columns that a model reads under the model's spelling of their names."""
+    columns = dict(new.columns)
+    for name in facts:
+        if (at := position_of(name, list(columns))) is None:
+            raise GraphError(
+                f"The model reads the column {name!r}, and {new.name} was read without it. Read "
+                f"it with facts={list(facts)!r}."
+            )
+        columns[name] = columns.pop(list(columns)[at])
+    return replace(new, columns=columns) if facts else new
+
+
+def _links_to_stored(new: Graph, stored: ClassifiedGraph) -> list[OutsideLink]:
     if not new.outside_links:
         return []
     if not stored.has_texts:

@@ -1,11 +1,20 @@
 """From gated activations to logits. Nothing else reaches the classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from gcb.arrays import Floats
+from gcb.arrays import Answers, Floats, sigmoid, softmax, softplus
+
+
+@dataclass(frozen=True, eq=False)
+class Thresholds:
+    """Where a node may have several labels, it gets each class whose logit passes its own."""
+
+    logits: Floats  # (classes,) each above its bias, so that no class is given without a concept
+    # How common it is that no class applies, from 0 to 1 times what independent classes give.
+    emptiness: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,6 +22,7 @@ class Predictor:
     """(weights, bias) layers with ReLU between them: one for a linear predictor, two for an MLP."""
 
     layers: tuple[tuple[Floats, Floats], ...]  # weights: (inputs, outputs)
+    thresholds: Thresholds | None = None  # without them, the classes exclude each other
 
     @property
     def is_linear(self) -> bool:
@@ -25,6 +35,32 @@ class Predictor:
         for depth, (weights, bias) in enumerate(self.layers):
             values = (np.maximum(values, 0) if depth else values) @ weights + bias
         return values
+
+    def probabilities(self, logits: Floats) -> Floats:
+        """Of each class, from (..., classes) logits."""
+        return softmax(logits) if self.thresholds is None else sigmoid(logits)
+
+    def margins(self, logits: Floats) -> Floats:
+        """What the classes are ranked by: the logits, less their thresholds if they have any."""
+        return logits if self.thresholds is None else logits - self.thresholds.logits
+
+    def answers(self, logits: Floats) -> Answers:
+        """What is predicted from (nodes, classes) logits."""
+        answers: Answers = (
+            logits.argmax(axis=1) if self.thresholds is None else self.margins(logits) > 0
+        )
+        return answers
+
+    def confidence(self, logits: Floats) -> Floats:
+        """(nodes,) the probability that the whole of each node's `answers` is right."""
+        if self.thresholds is None:
+            likeliest: Floats = softmax(logits).max(axis=1)
+            return likeliest
+        is_given, emptiness = self.margins(logits) > 0, self.thresholds.emptiness
+        together = np.exp(-softplus(np.where(is_given, -logits, logits)).sum(axis=1, dtype=float))
+        none = np.exp(-softplus(logits).sum(axis=1, dtype=float))
+        together *= np.where(is_given.any(axis=1), 1, emptiness) / (1 - none * (1 - emptiness))
+        return np.asarray(together, np.float32)
 
     def contributions(self, activations: Floats) -> Floats:
         """(concepts, classes): how far each logit of one node falls without each concept.
@@ -47,4 +83,5 @@ class Predictor:
         """With every logit multiplied by `factor`."""
         weights, bias = self.layers[-1]
         scale = np.float32(factor)
-        return type(self)((*self.layers[:-1], (weights * scale, bias * scale)))
+        kept = self.thresholds and replace(self.thresholds, logits=self.thresholds.logits * scale)
+        return type(self)((*self.layers[:-1], (weights * scale, bias * scale)), kept)

@@ -1,15 +1,15 @@
 """Spreading values over two hops of a graph, as two GCN layers do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import block_array, csr_array, eye_array
 
 from gcb.arrays import BLOCK, Floats, blocks, ragged_take
-from gcb.graph.egonet import neighbours
+from gcb.graph.egonet import NEW_NODE, EgoNet, neighbours
 from gcb.graph.graph import Rows
 
 _COLUMNS = 96
@@ -19,8 +19,8 @@ _COLUMNS = 96
 class Links:
     """A graph's edges as the model reads them. P is D^-½ (A + I) D^-½; D counts the self-loop."""
 
-    adjacency: csr_array  # (nodes, nodes), symmetric
-    degrees: Rows  # (nodes,) in the whole graph, of which `adjacency` may be an ego-net
+    adjacency: csr_array  # (nodes, nodes): how much each column's node counts for each row's
+    degrees: Rows | Floats  # its row sums in the whole graph, of which it may be an ego-net
 
     @classmethod
     def none(cls, nodes: int) -> "Links":
@@ -39,6 +39,11 @@ class Links:
         looped = csr_array(self.adjacency + eye_array(len(scale), dtype=np.float32, format="csr"))
         looped.data *= np.repeat(scale, np.diff(looped.indptr)) * scale[looped.indices]
         return looped
+
+    @cached_property
+    def _back(self) -> csr_array:
+        """P transposed. Links that are only counted are the same both ways."""
+        return self.step if self.degrees.dtype.kind == "i" else self.step.T.tocsr()
 
     @cached_property
     def _totals(self) -> Floats:
@@ -69,25 +74,37 @@ class Links:
 
     def own_part(self, rows: Rows) -> Floats:
         """(rows,) the weight that each node's own value has in its `mean`."""
-        part: Floats = self.step[rows].power(2).sum(axis=1) / self._totals[rows]
+        part: Floats = self.step[rows].multiply(self._back[rows]).sum(axis=1) / self._totals[rows]
         return part
 
     def mean_transposed(self, values: Floats) -> Floats:
         """Sends (nodes, columns) gradients back through `mean`."""
-        sent: Floats = self.step @ (self.step @ (values / self._totals[:, None]))
+        sent: Floats = self._back @ (self._back @ (values / self._totals[:, None]))
         return sent
 
     def among(self, rows: Rows) -> "Links":
         """Of the graph that has only these nodes, in this order."""
         adjacency = self.adjacency[rows][:, rows]
-        return Links(adjacency, np.diff(adjacency.indptr).astype(np.int64))
+        return Links(adjacency, adjacency.sum(axis=1).astype(self.degrees.dtype))
+
+    def of_ego(self, ego: EgoNet, without: Sequence[int], usual: float) -> "Links":
+        """The weights of a changed ego-net. Each link of a new node weighs `usual`."""
+        stored = self.adjacency[ego.rows.clip(min=0)]
+        adjacency = stored[:, ego.rows.clip(min=0)]
+        degrees = stored.sum(axis=1) - stored[:, sorted(set(without))].sum(axis=1)
+        if ego.rows[0] == NEW_NODE:
+            spokes = ego.adjacency[:1, 1:] * np.float32(usual)
+            adjacency = block_array([[None, spokes], [spokes.T, adjacency[1:, 1:]]], format="csr")
+            degrees = np.append(spokes.sum(), degrees[1:] + spokes.toarray()[0])
+        return Links(adjacency, degrees.clip(min=0))
 
     def reach(self, row: int) -> tuple[Rows, Floats]:
         """The nodes within two hops of `row`, itself first, and their entries in its row of P²."""
         first = np.append(row, neighbours(self.adjacency, row))
-        through = 1 / (self.degrees[first] + 1)
+        own = self.adjacency.data[slice(*self.adjacency.indptr[row : row + 2])]
+        through = np.append(1, own) / (self.degrees[first] + 1)
         starts, at = ragged_take(self.adjacency.indptr, first)
-        onward = np.repeat(through, np.diff(starts))
+        onward = np.repeat(through, np.diff(starts)) * self.adjacency.data[at]
         sums = np.bincount(self.adjacency.indices[at], onward, len(self.degrees))
         sums = sums.astype(float, copy=False)  # a count of nothing comes as integers
         sums[first] += through  # the self-loops

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from gcb.arrays import Floats, Indices, largest_first, ragged_take
 from gcb.bottleneck.focus import Focus
 from gcb.bottleneck.interface import Presence, Trace, Use
-from gcb.bottleneck.quoted import QuotedPresence, QuotedTrace
+from gcb.bottleneck.quoted import QuotedPresence
+from gcb.bottleneck.quoted_trace import QuotedTrace
 from gcb.graph.graph import Rows
 
 
@@ -28,8 +29,8 @@ class Tracer:
             yield from (presence.trace(Focus(embedded, row)) for row in rows.tolist())
             return
         alpha, own_scales = presence.bottleneck.alpha, np.ones(len(rows))
-        if alpha < 1 and not embedded.links.is_empty:
-            own_scales = alpha + (1 - alpha) * embedded.links.own_part(rows)
+        if alpha < 1 and not presence.links.is_empty:
+            own_scales = alpha + (1 - alpha) * presence.links.own_part(rows)
         for row, found, scale in zip(rows.tolist(), activations, own_scales.tolist(), strict=True):
             yield _IndexedTrace(presence, Focus(embedded, row), self._index, found, scale)
 
@@ -72,7 +73,8 @@ class _IndexedTrace(QuotedTrace):
         return self.found
 
     def uses(self, concept: int, limit: int | None = None, row: int | None = None) -> list[Use]:
-        if row not in (None, self.focus.row) or not self.found[concept]:
+        is_fact = self._bottleneck.concepts[concept].column
+        if is_fact or row not in (None, self.focus.row) or not self.found[concept]:
             return super().uses(concept, limit, row)
         index, start = self.index, concept * len(self.presence.uses)
         if row is None:

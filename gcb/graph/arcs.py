@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gcb.arrays import Floats, Indices
+from gcb.arrays import Floats, Indices, Mask
 
 
 class LinkType(NamedTuple):
@@ -42,6 +43,14 @@ class Arcs:
         return cls(edges.astype(np.int32), np.zeros(len(edges), np.int16), (LinkType("", False),))
 
     @classmethod
+    def of_outside(cls, links: Sequence[OutsideLink], pairs: Indices) -> Self:
+        """pairs: (links, 2), each one's `row` and the row that its `node` has been given."""
+        types = tuple(dict.fromkeys(link.type for link in links))
+        ends = np.where([[link.outgoing] for link in links], pairs, pairs[:, ::-1]).astype(np.int32)
+        of_type = np.array([types.index(link.type) for link in links], np.int16)
+        return cls(ends, of_type, types, np.array([link.weight for link in links], np.float32))
+
+    @classmethod
     def joined(cls, parts: Sequence["Arcs"]) -> Self:
         """All arcs of several lists among the same rows."""
         types = tuple(dict.fromkeys(each for part in parts for each in part.types))
@@ -57,11 +66,22 @@ class Arcs:
     def __len__(self) -> int:
         return len(self.ends)
 
+    def take(self, kept: Mask | Indices) -> Self:
+        """Some of the arcs, with all the types."""
+        weights = None if self.weights is None else self.weights[kept]
+        return replace(self, ends=self.ends[kept], of_type=self.of_type[kept], weights=weights)
+
     def moved(self, new_row: Indices) -> Self:
         """With each node in its `new_row`, and without the arcs of those for which that is -1."""
-        ends = new_row[self.ends]
-        kept = (ends >= 0).all(axis=1)
-        weights = None if self.weights is None else self.weights[kept]
-        return replace(
-            self, ends=ends[kept].astype(np.int32), of_type=self.of_type[kept], weights=weights
-        )
+        ends = new_row[self.ends].astype(np.int32)
+        return replace(self, ends=ends).take(ends.min(axis=1) >= 0)
+
+    def at(self, row: int) -> Self:
+        """Those that start or end at a row."""
+        ends, order = self._by_node
+        return self.take(order[slice(*ends.searchsorted(np.array([row, row + 1], np.int32)))] // 2)
+
+    @cached_property
+    def _by_node(self) -> tuple[NDArray[np.int32], Indices]:
+        order = np.argsort(self.ends.ravel(), kind="stable")
+        return self.ends.ravel()[order], order

@@ -27,7 +27,7 @@ class Cells:
         return cls(codes, tuple(code_of), tuple((value,) if value else () for value in code_of))
 
     def __getitem__(self, row: int) -> str:
-        return self.values[self.codes[row]]
+        return self.values[int(self.codes[row])]
 
     def tolist(self) -> list[str]:
         """The cell of every node."""

@@ -26,11 +26,6 @@ def require_trainable(graph: Graph) -> None:
     if graph.obstacles:
         first = graph.obstacles[0]
         raise GraphError(f"{first} {_NAME_THEM}" if first == graph.why_unlabelled else first)
-    if graph.label_sets is not None:
-        raise GraphError(
-            f"{graph.name} has several labels to a node, which cannot be trained on yet: say "
-            "--labels one to make each combination a class, or name another --label-column."
-        )
     if not graph.class_meanings:
         _require_classes(graph)
         if graph.split is not None:
@@ -47,9 +42,18 @@ def require_trainable(graph: Graph) -> None:
         )
 
 
+def require_single_labels(graph: Graph, method: str) -> None:
+    """Stop if the graph has several labels to a node, which this `method` cannot learn."""
+    if graph.label_sets is not None:
+        raise GraphError(
+            f"{method} gives each node one class, so use the default recipe for the several "
+            "labels of this graph, or make each combination a class with --labels one."
+        )
+
+
 def require_labels(graph: Graph, work: str) -> None:
     """Stop unless a model of named classes has gained the labels that this `work` needs."""
-    train = np.bincount(graph.labels[graph.labelled_rows(Part.TRAIN)], minlength=len(graph.classes))
+    train = graph.class_sizes(graph.labelled_rows(Part.TRAIN))
     scored = len(graph.labelled_rows(Part.VALIDATION))
     if graph.class_meanings and (train.min() < 2 or scored < len(graph.classes)):
         raise GraphError(f"{work} needs several labels of every class; label more nodes first.")
@@ -57,7 +61,7 @@ def require_labels(graph: Graph, work: str) -> None:
 
 def _require_classes(graph: Graph) -> None:
     labels = graph.labels[graph.labels != UNLABELLED]
-    names = [graph.classes[label] for label in np.unique(labels)]
+    names = [graph.classes[label] for label in np.flatnonzero(graph.class_sizes())]
     if not names:
         raise GraphError(
             f"None of the {counted(len(graph), 'node')} of {graph.name} has a label. Label some "
@@ -68,13 +72,10 @@ def _require_classes(graph: Graph) -> None:
             f"{graph.name} has a single class, {names[0]!r}, so there is nothing to tell apart. "
             "Label nodes of at least two classes, or name another column with --label-column."
         )
-    remedy = "Merge classes so that each node has one of a few, or use --label-column."
     if len(names) > limits.MAX_CLASSES:
-        raise GraphError(
-            f"{graph.name} has {len(names):,} classes, such as {listed(names[:3])}, and the limit "
-            f"is {limits.MAX_CLASSES}. {remedy}"
-        )
-    if len(labels) >= _ENOUGH_TO_TELL and len(names) > 0.9 * len(labels):
+        raise GraphError(limits.too_many_classes(names))
+    remedy = "Merge classes so that each node has one of a few, or use --label-column."
+    if len(labels) >= _ENOUGH_TO_TELL and len(names) > 0.9 * graph.class_sizes().sum():
         raise GraphError(
             f"{graph.name} has {len(names):,} different labels on {len(labels):,} nodes, such as "
             f"{listed(names[:3])}, so they look like names rather than classes. {remedy}"
@@ -82,7 +83,7 @@ def _require_classes(graph: Graph) -> None:
 
 
 def _require_training_nodes(graph: Graph) -> None:
-    labels = np.unique(graph.labels[graph.labelled_rows(Part.TRAIN)])
+    labels = np.flatnonzero(graph.class_sizes(graph.labelled_rows(Part.TRAIN)))
     if len(labels) < 2:
         found = "no labelled training node"
         if len(labels):

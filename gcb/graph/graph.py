@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
-from gcb.arrays import Mask
+from gcb.arrays import Answers, Mask, as_sets
 from gcb.errors import GraphError
 from gcb.graph.arcs import Arcs, OutsideLink
 from gcb.graph.cells import Cells
@@ -38,11 +38,17 @@ class Part(IntEnum):
     TEST = 3
 
 
+def pair_keys(pairs: ArrayLike) -> Rows:
+    """One number for each pair of rows, whichever way round it is given."""
+    first, second = np.asarray(pairs, dtype=np.int64).reshape(-1, 2).T
+    keys: Rows = np.minimum(first, second) << 32 | np.maximum(first, second)
+    return keys
+
+
 def undirected(pairs: ArrayLike) -> Rows:
     """Each link once as (lower row, higher row), sorted, without self-loops."""
-    ends = np.asarray(pairs, dtype=np.int64).reshape(-1, 2)
-    low, high = np.minimum(ends[:, 0], ends[:, 1]), np.maximum(ends[:, 0], ends[:, 1])
-    keys = np.sort((low << 32 | high)[low != high])
+    keys = pair_keys(pairs)
+    keys = np.sort(keys[keys >> 32 != keys & 0xFFFFFFFF])
     keys = keys[np.diff(keys, prepend=-1) > 0]
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
 
@@ -54,13 +60,16 @@ def adjacency_of(edges: Rows, size: int) -> csr_array:
     return csr_array((np.ones(len(sources), np.float32), (sources, targets)), shape=(size, size))
 
 
-def strata(label_sets: Mask, is_labelled: Mask) -> Rows:
-    """`Graph.labels` for (nodes, classes) label sets: each labelled node's rarest class."""
+def strata(label_sets: Mask, is_labelled: Mask | None = None) -> Rows:
+    """`Graph.labels` for (nodes, classes) label sets: each labelled node's rarest class.
+
+    A node without a class is unlabelled, unless `is_labelled` says that none applies.
+    """
     if not label_sets.shape[1]:
         return np.full(len(label_sets), UNLABELLED)
-    order = np.argsort(label_sets.sum(axis=0), kind="stable")
-    rarest = np.where(label_sets.any(axis=1), order[label_sets[:, order].argmax(axis=1)], order[-1])
-    return np.where(is_labelled, rarest, UNLABELLED)
+    order, has_any = np.argsort(label_sets.sum(axis=0), kind="stable"), label_sets.any(axis=1)
+    rarest = np.where(has_any, order[label_sets[:, order].argmax(axis=1)], order[-1])
+    return np.where(has_any if is_labelled is None else is_labelled, rarest, UNLABELLED)
 
 
 def document(title: str, text: str) -> str:
@@ -219,11 +228,43 @@ class Graph:
             return found
         return [] if self.labels[row] == UNLABELLED else [int(self.labels[row])]
 
+    def answers(self, rows: Rows) -> Answers:
+        """The labels of these nodes, in the form that scores take."""
+        return self.labels[rows] if self.label_sets is None else self.label_sets[rows]
+
     def members(self, rows: Rows) -> Mask:
         """(rows, classes): which classes each is labelled with."""
-        if self.label_sets is not None:
-            return self.label_sets[rows]
-        return np.equal.outer(self.labels[rows], np.arange(len(self.classes)))
+        return as_sets(self.answers(rows), len(self.classes))
+
+    def with_classes(self, classes: tuple[str, ...], places: Sequence[int]) -> Self:
+        """With each present class at its place among `classes`, or dropped if that is -1."""
+        if self.label_sets is None:
+            labels = np.array([*places, UNLABELLED], np.int64)[self.labels]
+            return replace(self, classes=classes, labels=labels)
+        sets = np.zeros((len(self), len(classes)), bool)
+        for old, new in enumerate(places):
+            if new != UNLABELLED:
+                sets[:, new] |= self.label_sets[:, old]
+        labels = strata(sets, self.labels != UNLABELLED)
+        return replace(self, classes=classes, labels=labels, label_sets=sets)
+
+    def without_labels(self, hidden: Mask) -> Self:
+        """With the labels of the (nodes,) `hidden` ones taken away."""
+        labels = np.where(hidden, UNLABELLED, self.labels)
+        if self.label_sets is None:
+            return replace(self, labels=labels)
+        sets = self.label_sets & ~hidden[:, None]
+        return replace(self, labels=strata(sets, labels != UNLABELLED), label_sets=sets)
+
+    def with_edges(self, edges: Rows) -> Self:
+        """With other `undirected` edges. Those that stay keep their types; new ones have none."""
+        if self.arcs is None:
+            return replace(self, edges=edges)
+        old, new = pair_keys(self.edges), pair_keys(edges)
+        arcs = self.arcs.take(np.isin(pair_keys(self.arcs.ends), new))
+        if len(added := edges[~np.isin(new, old)]):
+            arcs = Arcs.joined([arcs, Arcs.plain(added)])
+        return replace(self, edges=edges, arcs=arcs)
 
     def class_sizes(self, rows: Rows | None = None) -> Rows:
         """(classes,) how many of these nodes, or of all, are labelled with each."""

@@ -128,11 +128,9 @@ def ready_to_train(graph: Graph, seed: int) -> Graph:
         split, train = graph.split.copy(), graph.labelled_rows(Part.TRAIN)
         split[train] = stratified(graph, train, (0.75, 0.25, 0.0), seed)
         graph = replace(graph, split=split)
-    learnable = set(graph.labels[graph.labelled_rows(Part.TRAIN)].tolist())
-    order = sorted(range(len(graph.classes)), key=lambda c: (c not in learnable, graph.classes[c]))
-    new_label = np.append(np.argsort(order), UNLABELLED)
-    classes = tuple(graph.classes[label] for label in order)
-    return replace(graph, labels=new_label[graph.labels], classes=classes)
+    is_taught = graph.class_sizes(graph.labelled_rows(Part.TRAIN)) > 0
+    order = sorted(range(len(graph.classes)), key=lambda c: (not is_taught[c], graph.classes[c]))
+    return graph.with_classes(tuple(graph.classes[at] for at in order), np.argsort(order).tolist())
 
 
 def split_for_training(
@@ -180,8 +178,8 @@ def training_view(graph: Graph) -> Graph:
     that have neither a training node nor a meaning.
     """
     view = graph.subgraph(visible_rows(graph))
-    taught = np.unique(view.labels[view.labelled_rows(Part.TRAIN)])
-    learnable = len(view.class_meanings) or len(taught)
-    hidden = (view.split == Part.UNUSED) | (view.labels >= learnable)
-    labels = np.where(hidden, UNLABELLED, view.labels)
-    return replace(view, labels=labels, classes=view.classes[:learnable])
+    taught = np.count_nonzero(view.class_sizes(view.labelled_rows(Part.TRAIN)))
+    learnable = len(view.class_meanings) or int(taught)
+    places = [at if at < learnable else UNLABELLED for at in range(len(view.classes))]
+    view = view.without_labels(np.equal(np.asarray(view.split), Part.UNUSED))
+    return view.with_classes(view.classes[:learnable], places)

@@ -41,7 +41,7 @@ class Labels:
         sets = np.zeros((node_of_row.max() + 1, len(self.classes)), bool)
         rows, labels = self.sets.nonzero()
         sets[node_of_row[rows], labels] = True
-        return replace(self, of_node=strata(sets, sets.sum(axis=1) > 0), sets=sets)
+        return replace(self, of_node=strata(sets), sets=sets)
 
 
 def spelling_key(value: str) -> str:
@@ -87,7 +87,7 @@ def read_labels(cells: pd.Series, class_names: Mapping[str, str], mode: LabelMod
     for at, own in enumerate(sets):
         of_values[at, list(own)] = True
     of_nodes = of_values[codes]
-    return Labels(strata(of_nodes, of_nodes.any(axis=1)), classes, tuple(notes), of_nodes)
+    return Labels(strata(of_nodes), classes, tuple(notes), of_nodes)
 
 
 def _as_single_labels(values: list[str], counts: list[int], found: LabelSets) -> list[list[str]]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gcb.graph.arcs import OutsideLink
 from gcb.graph.graph import undirected
 from tests.samples import topic_graph
 
@@ -30,8 +31,8 @@ def next_month(unseen=0, per_class=12):
 
 def linked_to_stored(graph):
     """Every third row also links to a stored node, and one to an unknown id."""
-    links = [(row, f"n{row}") for row in range(0, len(graph), 3)]
-    return replace(graph, outside_links=[*links, (1, "nobody")])
+    links = [OutsideLink(row, f"n{row}") for row in range(0, len(graph), 3)]
+    return replace(graph, outside_links=[*links, OutsideLink(1, "nobody")])
 
 
 def unlinked(graph):

@@ -14,6 +14,7 @@ from gcb.bottleneck.new_nodes import with_new_nodes
 from gcb.cli import main
 from gcb.explain.explanation import Explanation
 from gcb.explain.scenario import Scenario
+from gcb.graph.arcs import OutsideLink
 from gcb.graph.graph import undirected
 from tests.samples import write_graph
 from tests.serving.rows import linked_to_stored, next_month
@@ -48,7 +49,7 @@ def test_new_rows_get_the_same_reasons_even_when_blank_or_named_like_stored_node
 
 def test_attached_rows_are_classified_as_in_one_whole_graph(model):
     model, new, stored = with_alpha(model, 0.2), next_month(per_class=1), model.graph
-    new = replace(new, outside_links=[(0, "n7")])
+    new = replace(new, outside_links=[OutsideLink(0, "n7")])
     whole = replace(
         new,
         ids=new.ids + stored.ids,
