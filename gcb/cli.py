@@ -72,6 +72,9 @@ def _reading(parser: ArgumentParser) -> None:
     add("--link-type-column", metavar="NAME", help='in the table of links; "" for none')
     add("--link-weight-column", metavar="NAME", help='in the table of links; "" for none')
     add("--direction", choices=("directed", "undirected"), help="default: as types or format show")
+    kept = {"--facts": "whose cells become concepts", "--carry": "to keep beside predictions"}
+    for flag, purpose in kept.items():
+        add(flag, action="append", metavar="COLUMN", help=f"a column {purpose}; may be repeated")
     add("--sheet", metavar="NAME", help="the table of nodes, where GRAPH holds several")
     add("--header-row", type=_whole(0, 2**20), metavar="N", help="of the nodes; 0 if there is none")
     add("--labels", choices=("one", "several"), help="to a node; default: as the values show")

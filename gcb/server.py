@@ -27,7 +27,7 @@ from gcb.text.choice import require_readable
 
 _MOST_WAITING = 256  # requests, each of which holds its body
 _FAULTS_NAMED = 5
-_EXAMPLE = {"nodes": [{"id": "new-1", "title": "A title", "text": "Its text.", "links": []}]}
+_EXAMPLE = {"id": "new-1", "title": "A title", "text": "Its text.", "links": []}
 _REFUSALS = {
     400: "The body is not JSON",
     401: "The token is missing or wrong",
@@ -76,7 +76,8 @@ def answer(model: Model, nodes: list[Node]) -> dict[str, Any]:
     """An `Answer`. Nothing of the nodes is kept, not even their vectors."""
     if not nodes:
         return {"predictions": []}
-    graph, encoder, notes = graph_of(nodes), model.bottleneck.text_encoder, progress.Notes()
+    graph = graph_of(nodes, model.facts)
+    encoder, notes = model.bottleneck.text_encoder, progress.Notes()
     try:
         require_readable(encoder, graph.documents)
     except EncoderError:
@@ -93,7 +94,10 @@ def answer(model: Model, nodes: list[Node]) -> dict[str, Any]:
 
 def create_app(model: Model, rules: Rules) -> FastAPI:
     """Ready to answer at once: the encoder is loaded, or else this fails."""
-    answer(model, [Node.model_validate({"text": "The first request should not have to wait."})])
+    example = _EXAMPLE | ({"facts": dict.fromkeys(model.facts)} if model.facts else {})
+    answer(model, [Node.model_validate(example)])
+    node_schema = Node.model_json_schema(ref_template="#/components/schemas/{model}")
+    inner_schemas = node_schema.pop("$defs")
     app = FastAPIOffline(
         title="GCB",
         summary="Classifies texts through readable concepts, and gives the reason for each.",
@@ -121,7 +125,7 @@ def create_app(model: Model, rules: Rules) -> FastAPI:
         "/predict",
         response_model=Answer,
         responses={code: {"model": Refusal, "description": why} for code, why in _REFUSALS.items()},
-        openapi_extra=_described(rules),
+        openapi_extra=_described(rules, node_schema, example),
     )
     async def predict(request: Request) -> Response:
         """Classify nodes, which may link to each other and to the model's own."""
@@ -139,6 +143,7 @@ def create_app(model: Model, rules: Rules) -> FastAPI:
             raise HTTPException(422, str(error)) from None
         return Response(to_json(found), media_type="application/json")
 
+    app.openapi()["components"]["schemas"] |= inner_schemas
     if rules.token is not None:
         schemes = {"token": {"type": "http", "scheme": "bearer"}}
         app.openapi()["components"]["securitySchemes"] = schemes
@@ -194,11 +199,11 @@ def _sentence(fault: ErrorDetails) -> str:
     return f"{path.removeprefix('.') or whole}: {fault['msg']}."
 
 
-def _described(rules: Rules) -> dict[str, Any]:
+def _described(rules: Rules, node: dict[str, Any], example: object) -> dict[str, Any]:
     """The part of the OpenAPI description that the framework cannot see."""
-    nodes = {"type": "array", "maxItems": rules.max_rows, "items": Node.model_json_schema()}
+    nodes = {"type": "array", "maxItems": rules.max_rows, "items": node}
     schema = {"type": "object", "required": ["nodes"], "properties": {"nodes": nodes}}
-    content = {"application/json": {"schema": schema, "example": _EXAMPLE}}
+    content = {"application/json": {"schema": schema, "example": {"nodes": [example]}}}
     body = {"required": True, "description": f"{rules.max_bytes:,} bytes at most."}
     security: dict[str, Any] = {} if rules.token is None else {"security": [{"token": []}]}
     return {"requestBody": body | {"content": content}} | security

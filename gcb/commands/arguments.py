@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from gcb import progress
 from gcb.atomic import replacing
@@ -17,13 +17,19 @@ from gcb.readers.columns import Columns
 from gcb.readers.options import Options
 from gcb.readers.reading import read_with_files
 
+if TYPE_CHECKING:
+    from gcb.model import Model
+
 __all__ = ["graph_from", "model_path", "output_file", "reading_options", "saved_as", "write_output"]
 
 
-def reading_options(options: Namespace) -> Options:
-    """What the arguments say about how to read a graph."""
-    columns = {field.name: getattr(options, f"{field.name}_column") for field in fields(Columns)}
-    columns |= {role: tuple(names) for role, names in columns.items() if isinstance(names, list)}
+def reading_options(options: Namespace, *models: "Model") -> Options:
+    """What the arguments say about how to read a graph, and what `models` need of it."""
+    columns: dict[str, Any] = {}
+    for role in (field.name for field in fields(Columns)):
+        given = getattr(options, role if role in ("facts", "carry") else f"{role}_column")
+        if given is not None:
+            columns[role] = tuple(given) if isinstance(given, list) else given
     return Options(
         columns=Columns(**columns),
         class_names=dict(options.class_name),
@@ -32,12 +38,13 @@ def reading_options(options: Namespace) -> Options:
         encoding=options.encoding,
         sheet=options.sheet,
         header_row=options.header_row,
+        model_facts=tuple(dict.fromkeys(name for model in models for name in model.facts)),
     )
 
 
-def graph_from(options: Namespace, source: str) -> Graph:
+def graph_from(options: Namespace, source: str, *models: "Model") -> Graph:
     """Also prints the data report, and stops if an output would replace a file that was read."""
-    graph, files = read_with_files(source, options.edges, reading_options(options))
+    graph, files = read_with_files(source, options.edges, reading_options(options, *models))
     protect(options, files)
     for sentence in graph.report:
         progress.note(sentence)

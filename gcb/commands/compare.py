@@ -11,7 +11,7 @@ from gcb.views.changes import comparison_report
 def run(options: Namespace) -> None:
     """Print the comparison."""
     first, second = (load(model_path(name)) for name in (options.model, options.other))
-    graph = None if options.graph is None else graph_from(options, options.graph)
+    graph = None if options.graph is None else graph_from(options, options.graph, first, second)
     comparison = first.compare(second, graph)
     if options.json:
         print(json.dumps(comparison.to_dict(), indent=1))

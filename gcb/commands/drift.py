@@ -10,7 +10,8 @@ from gcb.views.changes import drift_report
 
 def run(options: Namespace) -> None:
     """Print the report."""
-    drift = load(model_path(options.model)).drift(graph_from(options, options.graph))
+    model = load(model_path(options.model))
+    drift = model.drift(graph_from(options, options.graph, model))
     if options.json:
         print(json.dumps(drift.to_dict(options.precision), indent=1))
     else:

@@ -9,14 +9,14 @@ from gcb.model import load
 
 def run(options: Namespace) -> None:
     """Print one node's explanation, and write it as a page if asked."""
-    path = model_path(options.model)
-    explanation = load(path).explain(
+    model = load(model_path(options.model))
+    explanation = model.explain(
         options.node,
         off=options.off,
         activations=dict(options.set),
         without=options.without,
         text=options.text,
-        graph=None if options.graph is None else graph_from(options, options.graph),
+        graph=None if options.graph is None else graph_from(options, options.graph, model),
     )
     if options.html:
         write_output(options.html, explanation.to_html().encode())

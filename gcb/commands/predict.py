@@ -11,13 +11,16 @@ from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.new_nodes import NewNodes, with_new_nodes
 from gcb.commands.arguments import graph_from, model_path, output_file, reading_options
 from gcb.commands.overwriting import protect
+from gcb.errors import GCBError
 from gcb.explain.bulk import prediction_frame
 from gcb.explain.labelled_rows import LabelledRows
-from gcb.model import load
+from gcb.model import Model, load
+from gcb.readers.columns import matching
 from gcb.readers.streaming import LongTable
 from gcb.views.changes import scores_report
 from gcb.views.report import for_terminal
 from gcb.views.spreadsheet import encoder_for, write_parts
+from gcb.wording import listed
 
 
 def run(options: Namespace) -> None:
@@ -28,7 +31,7 @@ def run(options: Namespace) -> None:
 
     def frames() -> Iterator[pd.DataFrame]:
         nonlocal labelled, written
-        for part in _parts(model.classified, options):
+        for part in _parts(model, options):
             frame = prediction_frame(part, activations=options.activations, reasons=options.reasons)
             labelled = labelled.with_rows(part) if isinstance(part, NewNodes) else labelled
             written += len(frame)
@@ -41,14 +44,26 @@ def run(options: Namespace) -> None:
     progress.note(f"Wrote {written:,} predictions to {options.output}.")
 
 
-def _parts(stored: ClassifiedGraph, options: Namespace) -> Iterator[ClassifiedGraph]:
+def _require_kept(model: Model, names: list[str]) -> None:
+    kept = list(model.classified.graph.columns)
+    if lacking := [name for name in names if not matching(name, kept)]:
+        raise GCBError(
+            f"The model keeps {f'only {listed(kept, 10)}' if kept else 'no columns'} of its nodes, "
+            f"not {listed(lacking)}. Name the table after the model, or train with --carry."
+        )
+
+
+def _parts(model: Model, options: Namespace) -> Iterator[ClassifiedGraph]:
+    stored = model.classified
     if options.graph is None:
+        if model.has_texts:
+            _require_kept(model, [*(options.facts or ()), *(options.carry or ())])
         yield stored
         return
     source = Path(options.graph).expanduser()
-    table = None if options.edges else LongTable.at(source, reading_options(options))
+    table = None if options.edges else LongTable.at(source, reading_options(options, model))
     if table is None:
-        yield with_new_nodes(stored, graph_from(options, options.graph))
+        yield with_new_nodes(stored, graph_from(options, options.graph, model))
         return
     protect(options, [table.path])
     progress.note(f"{table.path.name} has {table.rows:,} nodes and no links; it is read in parts.")

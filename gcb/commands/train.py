@@ -21,7 +21,7 @@ def run(options: Namespace) -> None:
     if options.no_texts and isinstance(recipe, PaperRecipe):
         raise GCBError("Only the default recipe's models can be saved without their texts.")
     model = train(
-        graph_from(options, options.graph),
+        graph_from(options, options.graph, *([] if keep is None else [keep])),
         classes=classes,
         concepts=options.concepts,
         concept_list=options.concept_list,

@@ -10,7 +10,9 @@ from gcb.errors import GraphError
 from gcb.graph import limits
 from gcb.graph.graph import Graph
 from gcb.readers.cleaning import NO_VALUE
+from gcb.readers.columns import ranked
 from gcb.readers.ids import node_ids, without_point_zero
+from gcb.readers.kept_columns import read_cells
 from gcb.readers.label_columns import joined_cells, label_cells
 from gcb.readers.labels import read_labels, spelling_key
 from gcb.readers.listed_links import links_from
@@ -35,8 +37,9 @@ def assemble(tables: Tables, name: str, options: Options) -> Graph:
         raise GraphError(limits.too_many(tables.nodes.name, limits.MAX_NODES, "nodes"))
     if not len(tables.nodes):
         raise GraphError(_NO_NODES.format(tables.nodes.name))
-    roles = recognise(tables, options.columns)
+    roles = recognise(tables, options)
     _require_settled(roles)
+    _require_label_apart(roles, options)
     every_row = _data_rows(tables.nodes, roles)
     every_id = _ids(every_row, roles.one("id"))
     nodes, ids = _each_node_once(every_row, every_id, roles, options)
@@ -59,6 +62,7 @@ def assemble(tables: Tables, name: str, options: Options) -> Graph:
         split = None
         obstacles.append(str(error))
 
+    kept = roles.kept.facts | roles.kept.carried
     graph = Graph(
         ids=ids.tolist(),
         titles=_prose(nodes, roles.one("title")),
@@ -70,6 +74,8 @@ def assemble(tables: Tables, name: str, options: Options) -> Graph:
         arcs=links.arcs,
         split=split,
         keywords=_keywords(nodes, roles.every("keywords")),
+        columns={name: read_cells(nodes, column) for name, column in kept.items()},
+        facts=tuple(roles.kept.facts),
         name=name,
         outside_links=links.outside,
         obstacles=(*obstacles, *labels.obstacles, *links.obstacles),
@@ -103,6 +109,18 @@ def _require_settled(roles: Roles) -> None:
         raise GraphError(
             f"The column {listed(both)} cannot be both the label and text that the model reads: "
             "it would give the answer away. Choose another column for one of them."
+        )
+
+
+def _require_label_apart(roles: Roles, options: Options) -> None:
+    facts = roles.kept.facts
+    both = [column for column in facts.values() if column in roles.every("label")]
+    if options.columns.label is None:  # or another column would quietly become the label
+        both += ranked(facts.keys() - set(options.model_facts), "label")[0]
+    if both:
+        raise GraphError(
+            f"The column {listed(both)} cannot be both the label and a fact: it would give the "
+            "answer away. Leave it out of the facts, or name another label with --label-column."
         )
 
 
@@ -167,6 +185,13 @@ def _each_node_once(
             raise GraphError(
                 f"{table.name}: id {their_ids[second]!r} is on {places} with different {role}s. "
                 f"Give each node its own id, or {remedy}."
+            )
+    for column in roles.kept.facts.values():
+        codes = pd.Series(read_cells(copies, column).codes, their_ids.index)
+        if (differs := codes != codes.groupby(their_ids).transform("first")).any():
+            raise GraphError(
+                f"{table.place(differs.idxmax())}: id {their_ids[differs.idxmax()]!r} has another "
+                f"{column!r} than further up. Give each node one, or list several in one cell."
             )
     kept = ~ids.duplicated().to_numpy()
     return _only(table, kept), ids[kept]

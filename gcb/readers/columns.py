@@ -28,6 +28,8 @@ class Columns:
     target: str | None = None
     link_type: str | None = None  # this and the next are in the edge table
     link_weight: str | None = None
+    facts: str | tuple[str, ...] = ()  # whose cells become concepts; never recognised unasked
+    carry: str | tuple[str, ...] = ()  # kept, but not read by a model
 
     def names(self, role: str) -> tuple[str, ...]:
         """The columns that are named for a role; often none."""
@@ -100,11 +102,15 @@ def best_named(names: Iterable[str], role: str) -> list[str]:
     return next(filter(None, ranked(names, role)), [])
 
 
+def matching(wanted: str, names: Iterable[str]) -> list[str]:
+    """The column of this name, or else all that spell it more loosely."""
+    names, key = list(names), name_key(wanted)
+    return [wanted] if wanted in names else [name for name in names if name_key(name) == key]
+
+
 def asked_for(wanted: str, names: Sequence[str], role: str, table: str) -> list[str]:
-    """The column that the user named; several if only a loose spelling matches, more than once."""
-    if wanted in names:
-        return [wanted]
-    if matches := [name for name in names if name_key(name) == name_key(wanted)]:
+    """The `matching` columns that the user named."""
+    if matches := matching(wanted, names):
         return matches
     raise GraphError(
         f"{table} has no column {wanted!r} to read the {role} from; its columns are "

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gcb.readers.lists import list_items
 from gcb.readers.options import LabelMode
 
-_LIST_MARKS = ";|\n"  # seldom part of a name
+LIST_MARKS = ";|\n"  # seldom part of a name
 _NAME_MARKS = ",/+ "  # often part of one
 
 
@@ -34,10 +34,10 @@ def label_sets(
     lists = list(map(list_items, values))
     plain = [value for value, items in zip(values, lists, strict=True) if items is None]
     alone = {key(items[0]) for items in lists if items and len(items) == 1}
-    marks = [mark for mark in _LIST_MARKS + _NAME_MARKS if any(mark in value for value in plain)]
+    marks = [mark for mark in LIST_MARKS + _NAME_MARKS if any(mark in value for value in plain)]
     mark = next((mark for mark in marks if _separates(mark, plain, alone, key)), "")
     if mode == "several" and not mark:
-        mark = next((mark for mark in marks if mark in _LIST_MARKS + ","), "")
+        mark = next((mark for mark in marks if mark in LIST_MARKS + ","), "")
 
     parts = [
         _split(v, mark) if items is None else items for v, items in zip(values, lists, strict=True)
@@ -49,7 +49,7 @@ def label_sets(
 
 def unused_mark(values: Sequence[str]) -> str | None:
     """A value that looks like several labels, though its parts do not occur alone."""
-    return next((value for value in values if any(mark in value for mark in _LIST_MARKS)), None)
+    return next((value for value in values if any(mark in value for mark in LIST_MARKS)), None)
 
 
 def _split(value: str, mark: str) -> list[str]:
@@ -70,7 +70,7 @@ def _separates(
         for place, label in enumerate(labels):
             places[label].add(place)
     moving = sum(len(seen) > 1 for seen in places.values())
-    if mark in _LIST_MARKS:
+    if mark in LIST_MARKS:
         return bool(partly or moving or (alone and not compounds))
     if mark == ",":
         return (

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,6 +48,11 @@ def spelling_key(value: str) -> str:
     """Equal for values that differ only in letter case, spaces or a final full stop."""
     key = "".join(unicodedata.normalize("NFKC", value).casefold().split()).replace("−", "-")
     return key.removesuffix(".") or key
+
+
+def are_codes(values: Iterable[str]) -> bool:
+    """Such as EU and APAC, beside which NA is North America."""
+    return all(re.fullmatch("[A-Z]{2,5}", value) for value in values)
 
 
 def read_labels(cells: pd.Series, class_names: Mapping[str, str], mode: LabelMode | None) -> Labels:
@@ -152,8 +157,7 @@ def _usual(spellings: Counter[str]) -> str:
 
 def _placeholders(names: Mapping[str, str]) -> list[str]:
     others = {key: name for key, name in names.items() if key not in (*NO_LABEL, "-1")}
-    # Beside EU and APAC, NA is North America.
-    among_codes = bool(others) and all(re.fullmatch("[A-Z]{2,5}", n) for n in others.values())
+    among_codes = bool(others) and are_codes(others.values())
     # Beside +1 alone, or on a scale that goes lower, -1 is a class.
     is_signed = set(others) in ({"1"}, {"+1"}) or any(re.fullmatch(r"-\d+|\+1", k) for k in others)
     blanks = NO_LABEL - ({"na"} if among_codes else set()) | (set() if is_signed else {"-1"})

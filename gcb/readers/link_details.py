@@ -12,7 +12,7 @@ from gcb.arrays import Floats
 from gcb.errors import GraphError
 from gcb.readers.cleaning import NO_VALUE
 from gcb.readers.columns import EDGE_ROLES, SURE_RANKS, Columns, asked_for, name_key, ranked
-from gcb.readers.listed_links import MAX_TYPES, Details, Way, type_name
+from gcb.readers.listed_links import MAX_TYPES, MAX_WEIGHT, Details, Way, type_name
 from gcb.readers.profiles import Profile, Profiles
 from gcb.readers.table import DECLARED_DIRECTION, Table
 from gcb.wording import counted, listed
@@ -153,10 +153,10 @@ def _weights(table: Table, column: str, notes: list[str]) -> Floats:
         cells = cells.str.replace(",", ".", regex=False)
     is_amount = cells.str.fullmatch(_AMOUNT).to_numpy()
     numbers = np.asarray(pc.cast(pa.array(cells.mask(~is_amount, "inf")), pa.float64()))
-    if len(wrong := written[numbers > np.finfo(np.float32).max]):
+    if len(wrong := written[numbers > MAX_WEIGHT]):
         raise GraphError(
             f"{table.place(wrong.index[0])}: the weight {listed(wrong.head(1))} (column "
-            f"{column!r}) is not a number of 0 or more."
+            f"{column!r}) is not a number from 0 to {MAX_WEIGHT:g}."
         )
     if is_blank.any():
         notes.append(f"Gave the weight 1 to {counted(int(is_blank.sum()), 'edge')} without one.")

@@ -19,6 +19,7 @@ from gcb.readers.options import Direction
 from gcb.wording import counted, listed
 
 MAX_TYPES = 50
+MAX_WEIGHT = 1e30  # sums of them still fit single precision
 _BOTH_WAYS = 0.9  # the share of a type's links that have a reverse, from which it is undirected
 _NO_TYPE = {*map(str.casefold, NO_VALUE), "edge", "link", "links", "relationship"}
 _PLAIN = LinkType("", False)

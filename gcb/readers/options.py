@@ -24,6 +24,7 @@ class Options:
     encoding: str | None = None
     sheet: str | None = None
     header_row: int | None = None
+    model_facts: tuple[str, ...] = ()  # the columns of a model that the rows are read for
 
     def __post_init__(self) -> None:
         if self.labels not in (None, "one", "several"):

@@ -1,6 +1,6 @@
 """Reading a graph from files or by name. Importing this loads no table library."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,6 +28,8 @@ class Preview:
     edges: "pd.DataFrame | None"
     columns: Columns  # None where no column fits, or several do
     understood: "pd.DataFrame"  # the same nodes, with a column for each role that was found
+    spare: tuple[str, ...]  # the nodes' columns without a role: what may be facts, or carried
+    link_attributes: tuple[str, ...]  # the edges' columns that may be the type or the weight
     sheets: tuple[str, ...]  # what `sheet` may be
     sheet: str | None  # the one that is shown
     header_row: int | None  # as it was found; 0 for none, and None if the format has no such row
@@ -39,6 +41,8 @@ def read_graph(
     edges: str | Path | None = None,
     *,
     columns: Columns | None = None,
+    facts: Sequence[str] = (),
+    carry: Sequence[str] = (),
     class_names: Mapping[str, str] | None = None,
     labels: LabelMode | None = None,
     direction: Direction | None = None,
@@ -50,6 +54,8 @@ def read_graph(
 
     edges: an edge table that lies elsewhere.
     columns: the names of columns that are not recognised.
+    facts: columns whose cells become concepts. For a model's new rows, give `model.facts`.
+    carry: columns that are only kept, to slice the Overview and to stand beside predictions.
     class_names: names for labels, such as {"0": "Theory"}.
     labels: "one" or "several" to a node; by default, as the values show.
     direction: "directed" or "undirected" links; by default, as their types or the format show.
@@ -57,8 +63,10 @@ def read_graph(
     sheet: the node table, among a workbook's sheets, a folder's files or a JSON file's lists.
     header_row: the node table's row of column names, counted from 1; 0 if it has none.
     """
+    chosen = columns or Columns()
+    facts, carry = chosen.names("facts") + _names(facts), chosen.names("carry") + _names(carry)
     options = Options(
-        columns=columns or Columns(),
+        columns=replace(chosen, facts=facts, carry=carry),
         class_names=class_names or {},
         labels=labels,
         direction=direction,
@@ -67,6 +75,10 @@ def read_graph(
         header_row=header_row,
     )
     return read_with_files(source, edges, options)[0]
+
+
+def _names(given: Sequence[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def read_with_files(
@@ -95,9 +107,6 @@ def preview(
     header_row: int | None = None,
 ) -> Preview:
     """A first look, with `read_graph`'s arguments. What it would ask about is no error here."""
-    from gcb.readers.recognition import recognise
-    from gcb.readers.understood import as_understood
-
     options = Options(
         columns=columns or Columns(),
         labels=labels,
@@ -105,12 +114,31 @@ def preview(
         sheet=sheet,
         header_row=header_row,
     )
+    return preview_with(source, edges, options)
+
+
+def preview_with(source: str | Path, edges: str | Path | None, options: Options) -> Preview:
+    """`preview`, with its options as one."""
+    from gcb.readers.recognition import recognise
+    from gcb.readers.table_links import detail_choices
+    from gcb.readers.understood import as_understood
+
     _, tables = _load(source, edges, options, _ROWS_TO_RECOGNISE)
-    roles = recognise(tables, options.columns)
+    roles = recognise(tables, options)
+    attributes, details = detail_choices(roles, options.columns)
+    later = {repeat for name in roles.spare for repeat in tables.nodes.repeats_of(name)[1:]}
     return Preview(
         nodes=tables.nodes.head(PREVIEW_ROWS),
         edges=None if tables.edges is None else tables.edges.head(PREVIEW_ROWS),
-        columns=roles.columns,
+        columns=replace(
+            roles.columns,
+            link_type=details.type,
+            link_weight=details.weight,
+            facts=tuple(roles.kept.facts.values()),
+            carry=tuple(roles.kept.carried.values()),
+        ),
+        spare=tuple(name for name in roles.spare if name not in later),
+        link_attributes=attributes,
         understood=as_understood(roles, options, PREVIEW_ROWS),
         sheets=tables.sheets,
         sheet=tables.sheet,

@@ -17,8 +17,10 @@ from gcb.readers.columns import (
 )
 from gcb.readers.edge_tables import end_columns
 from gcb.readers.id_columns import id_columns
+from gcb.readers.kept_columns import Kept, kept_columns
 from gcb.readers.label_columns import class_columns
 from gcb.readers.link_columns import link_columns, may_be_counts
+from gcb.readers.options import Options
 from gcb.readers.profiles import Profile, Profiles
 from gcb.readers.splits import SPLIT_WORDS, mask_columns
 from gcb.readers.table import Tables
@@ -36,6 +38,7 @@ class Roles:
 
     tables: Tables
     found: dict[str, list[str]]
+    kept: Kept
     together: dict[str, list[str]] = field(default_factory=dict)  # all, where one is found of many
     guessed: set[str] = field(default_factory=set)  # the roles that content alone decided
 
@@ -57,6 +60,14 @@ class Roles:
             return list(names)
         return list(dict.fromkeys(r for n in names for r in self.tables.nodes.repeats_of(n)))
 
+    @property
+    def spare(self) -> list[str]:
+        """The node table's columns that have no role, whether or not they are kept."""
+        nodes = self.tables.nodes
+        used = {name for role in NODE_ROLES for name in self.every(role)}
+        used |= set() if self.every("split") else mask_columns(nodes).keys()
+        return [name for name in nodes.named_columns if name not in used]
+
     def doubt(self, role: str) -> str:
         """Why the role has no column, and what to do about it."""
         edges = self.tables.edges
@@ -74,9 +85,10 @@ class Roles:
         return name
 
 
-def recognise(tables: Tables, chosen: Columns) -> Roles:
+def recognise(tables: Tables, options: Options) -> Roles:
     """Each step fills one role that the user left open, from the columns that are still free."""
-    roles, profiles = _as_chosen(tables, chosen), Profiles(tables.nodes)
+    chosen = options.columns
+    roles, profiles = _as_chosen(tables, options), Profiles(tables.nodes)
     found = roles.found
     steps = (
         ("text", _text_by_name),
@@ -100,8 +112,9 @@ def recognise(tables: Tables, chosen: Columns) -> Roles:
     return roles
 
 
-def _as_chosen(tables: Tables, chosen: Columns) -> Roles:
-    roles, nodes = Roles(tables, {role: [] for role in NODE_ROLES}), tables.nodes
+def _as_chosen(tables: Tables, options: Options) -> Roles:
+    nodes, chosen = tables.nodes, options.columns
+    roles = Roles(tables, {role: [] for role in NODE_ROLES}, kept_columns(nodes, options))
     for role in NODE_ROLES:
         matches = [asked_for(n, nodes.columns, role, nodes.name) for n in chosen.names(role)]
         if role in _SPREAD_ROLES:
@@ -122,6 +135,8 @@ def _free(roles: Roles, *also: str) -> list[str]:
     nodes = roles.tables.nodes
     taken = {name for role in NODE_ROLES if role not in also for name in roles.every(role)}
     taken |= mask_columns(nodes).keys()
+    facts = (column for column in roles.kept.facts.values() if name_key(column) != "id")
+    taken |= {name for column in facts for name in nodes.repeats_of(column)}
     return _without_repeats(roles, [name for name in nodes.columns if name not in taken])
 
 

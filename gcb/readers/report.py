@@ -5,7 +5,6 @@ import numpy as np
 from gcb.graph.graph import UNLABELLED, Graph, Part
 from gcb.readers.columns import NODE_ROLES
 from gcb.readers.recognition import Roles
-from gcb.readers.splits import mask_columns
 from gcb.wording import counted, listed
 
 _FEW_EXAMPLES = 3  # fewer cannot be divided into training, validation and test
@@ -41,9 +40,11 @@ def column_notes(roles: Roles) -> list[str]:
         )
     if "id" not in read:
         notes.append("There is no id column, so the nodes are called row-1, row-2 and so on.")
-    used = {name for names in read.values() for name in names}
-    used |= set() if "split" in read else mask_columns(nodes).keys()
-    if unused := [name for name in nodes.named_columns if name not in used]:
+    facts, carried = roles.kept.facts.values(), roles.kept.carried.values()
+    notes += [f"Read {listed(facts, 8)} as facts, which a model may use."] * bool(facts)
+    notes += [f"Kept {listed(carried, 8)} to carry along."] * bool(carried)
+    kept = {name for column in (*facts, *carried) for name in nodes.repeats_of(column)}
+    if unused := [name for name in roles.spare if name not in kept]:
         notes.append(f"Columns not used: {listed(unused, 8)}.")
     return notes
 

@@ -17,7 +17,7 @@ from gcb.errors import GraphError
 from gcb.graph.graph import Graph
 from gcb.readers.columns import Columns
 from gcb.readers.options import Options
-from gcb.readers.reading import Preview, preview, read_with_files
+from gcb.readers.reading import preview_with, read_with_files
 
 PART_BYTES, PART_ROWS = 2**21, 10_000
 _DELIMITED, _LINES, _PARQUET = (".csv", ".tsv"), (".jsonl", ".ndjson"), (".parquet", ".pq")
@@ -57,7 +57,7 @@ class LongTable:
     def _checked(cls, path: Path, options: Options) -> Self | None:
         hashes: list[Indices] = []  # of the ids: all that grows with the file, by 8 bytes a row
         for part in _scratch_parts(path):
-            seen = _preview(part, options)
+            seen = preview_with(part, None, options)
             if not hashes:
                 options = _settled(options, seen.columns)
             roles = ("id", "title", "text")
@@ -74,17 +74,6 @@ class LongTable:
         ids.sort()
         has_repeats = options.columns.id and (ids[1:] == ids[:-1]).any()
         return None if has_repeats else cls(path, options, len(ids))
-
-
-def _preview(path: Path, options: Options) -> Preview:
-    return preview(
-        path,
-        columns=options.columns,
-        labels=options.labels,
-        encoding=options.encoding,
-        sheet=options.sheet,
-        header_row=options.header_row,
-    )
 
 
 def _settled(options: Options, found: Columns) -> Options:

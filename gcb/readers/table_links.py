@@ -7,11 +7,11 @@ import pandas as pd
 from gcb.errors import GraphError
 from gcb.readers.columns import Columns, best_named
 from gcb.readers.edge_tables import ends_in_table
-from gcb.readers.link_details import read_details
+from gcb.readers.link_details import DetailColumns, detail_columns, read_details
 from gcb.readers.links import ends_in_column, joined_ends, resolve
 from gcb.readers.listed_links import Details, Listed
 from gcb.readers.recognition import Roles
-from gcb.readers.table import Table
+from gcb.readers.table import DECLARED_DIRECTION, Table
 from gcb.wording import listed
 
 
@@ -37,6 +37,18 @@ def in_edge_table(roles: Roles, chosen: Columns, nodes: Table, ids: pd.Series) -
     )
     links = resolve(ends, details, names, edges, remedy)
     return [replace(links, notes=(*notes, *more, *links.notes))]
+
+
+def detail_choices(roles: Roles, chosen: Columns) -> tuple[tuple[str, ...], DetailColumns]:
+    """The edge table's columns beside the ends, and those that would be read."""
+    tables, source, target = roles.tables, roles.columns.source, roles.columns.target
+    if tables.edges is None or source is None or target is None:
+        return (), DetailColumns(None, None, None)
+    ids = tables.nodes.names(tables.edges_name_column or roles.one("id"))
+    attributes = ends_in_table(tables.edges, source, target, ids)[1]
+    found = detail_columns(attributes, chosen)
+    ways = (found.direction, DECLARED_DIRECTION)
+    return tuple(name for name in attributes.columns if name not in ways), found
 
 
 def in_link_columns(

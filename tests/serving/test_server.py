@@ -78,6 +78,11 @@ def test_many_clients_each_get_their_own_answer(server):
         ({"nodes": [{"id": "a", "txt": "b"}]}, 422, 'nodes[0]: A node needs the field "text"'),
         ({"nodes": [{"text": "a", "links": "n1"}]}, 422, "nodes[0].links"),
         ({"nodes": [{"text": "a", "links": [None]}]}, 422, "nodes[0].links[0]"),
+        ({"nodes": [{"text": "a", "links": [{"type": "x"}]}]}, 422, "nodes[0].links[0].id"),
+        ({"nodes": [{"text": "a", "links": [{"id": 1, "weight": -1}]}]}, 422, "links[0].weight"),
+        ({"nodes": [{"text": "a", "links": [{"id": 1, "direction": "up"}]}]}, 422, "[0].direction"),
+        ({"nodes": [{"text": "a", "links": [{"id": 1, "kind": "x"}]}]}, 422, "links[0].kind"),
+        ({"nodes": [{"text": "a", "facts": {"year": {"a": 1}}}]}, 422, "nodes[0].facts.year"),
         ({"nodes": [{"id": 1, "text": "a"}, {"id": "1", "text": "b"}]}, 422, "nodes[1].id"),
         ({"nodes": [{"text": "Das ist eine sehr gute Suppe mit frischem Brot."}]}, 422, "English"),
         ({"nodes": [{"text": "a"}] * 51}, 413, "50 rows"),
@@ -101,7 +106,10 @@ def test_the_openapi_page_needs_nothing_from_elsewhere(server):
     files = re.findall(r'(?:src|href)="([^"]+)"', page)
     assert (status, len(files)) == (200, 3)
     assert all(file.startswith("/") and ask(server, path=file)[0] == 200 for file in files)
-    body = ask(server, path="/openapi.json")[1]["paths"]["/predict"]["post"]["requestBody"]
+    described = ask(server, path="/openapi.json")[1]
+    named = re.findall(r'"\$ref": "#/components/schemas/(\w+)"', json.dumps(described))
+    assert {"Link", *named} <= described["components"]["schemas"].keys()
+    body = described["paths"]["/predict"]["post"]["requestBody"]
     assert ask(server, body["content"]["application/json"]["example"])[0] == 200
 
 

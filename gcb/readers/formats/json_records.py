@@ -90,16 +90,18 @@ def _records(text: str, name: str, of_edges: bool) -> Iterator[Record]:
 
 
 def _table(name: str, records: Iterable[Record], request: Request) -> Table:
-    parts = [_frame(batch) for batch in batches(islice(records, request.most))]
+    spellings: dict[str, str] = {}
+    parts = [_frame(batch, spellings) for batch in batches(islice(records, request.most))]
     frame = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
     return table_of(name, merged_by_name(frame, plain_names(list(frame.columns))), "record")
 
 
-def _frame(records: list[Record]) -> pd.DataFrame:
-    """Keys that differ only in case or spaces around them are one column."""
+def _frame(records: list[Record], spellings: dict[str, str]) -> pd.DataFrame:
+    """Keys that differ only in case or spaces around them are one column, spelled as the first."""
     typed = pd.DataFrame(records, dtype=object)
     mixed = (key for key in typed if pd.api.types.infer_dtype(typed[key]) != "string")
     if any(holds_objects(typed[key]) for key in mixed):
         typed = pd.DataFrame(list(map(flattened, records)), dtype=object)
     texts = pd.DataFrame({key: as_text(typed[key]) for key in typed}, typed.index)
-    return merged_by_name(texts, {key: key.strip().lower() for key in typed})
+    names = {key: spellings.setdefault(key.strip().lower(), key.strip()) for key in typed}
+    return merged_by_name(texts, names)
