@@ -22,6 +22,7 @@ from gcb.bottleneck.new_nodes import with_new_nodes
 from gcb.errors import EncoderError, GCBError
 from gcb.explain.bulk import prediction_columns
 from gcb.model import Model
+from gcb.readers.listed_links import direction_for
 from gcb.readers.sent import Node, graph_of
 from gcb.text.choice import require_readable
 
@@ -76,7 +77,9 @@ def answer(model: Model, nodes: list[Node]) -> dict[str, Any]:
     """An `Answer`. Nothing of the nodes is kept, not even their vectors."""
     if not nodes:
         return {"predictions": []}
-    graph = graph_of(nodes, model.facts)
+    graph = graph_of(
+        nodes, model.bottleneck.facts, direction_for(model.bottleneck.link_weights.kinds)
+    )
     encoder, notes = model.bottleneck.text_encoder, progress.Notes()
     try:
         require_readable(encoder, graph.documents)
@@ -94,7 +97,8 @@ def answer(model: Model, nodes: list[Node]) -> dict[str, Any]:
 
 def create_app(model: Model, rules: Rules) -> FastAPI:
     """Ready to answer at once: the encoder is loaded, or else this fails."""
-    example = _EXAMPLE | ({"facts": dict.fromkeys(model.facts)} if model.facts else {})
+    facts = dict.fromkeys(model.bottleneck.facts)
+    example = _EXAMPLE | ({"facts": facts} if facts else {})
     answer(model, [Node.model_validate(example)])
     node_schema = Node.model_json_schema(ref_template="#/components/schemas/{model}")
     inner_schemas = node_schema.pop("$defs")

@@ -14,6 +14,7 @@ from gcb.errors import GCBError
 from gcb.folders import model_path
 from gcb.graph.graph import Graph
 from gcb.readers.columns import Columns
+from gcb.readers.listed_links import direction_for
 from gcb.readers.options import Options
 from gcb.readers.reading import read_with_files
 
@@ -30,15 +31,17 @@ def reading_options(options: Namespace, *models: "Model") -> Options:
         given = getattr(options, role if role in ("facts", "carry") else f"{role}_column")
         if given is not None:
             columns[role] = tuple(given) if isinstance(given, list) else given
+    fitted = [model.bottleneck for model in models]
+    kinds = [kind for each in fitted for kind in each.link_weights.kinds]
     return Options(
         columns=Columns(**columns),
         class_names=dict(options.class_name),
         labels=options.labels,
-        direction=options.direction,
+        direction=options.direction or direction_for(kinds),
         encoding=options.encoding,
         sheet=options.sheet,
         header_row=options.header_row,
-        model_facts=tuple(dict.fromkeys(name for model in models for name in model.facts)),
+        model_facts=tuple(dict.fromkeys(name for each in fitted for name in each.facts)),
     )
 
 

@@ -110,6 +110,15 @@ def type_name(written: str) -> str:
     return f"type {number[1]}" if number else name
 
 
+def direction_for(kinds: Sequence[tuple[str, str]]) -> Direction | None:
+    """How to read new links for a model that knows these (type, "out" | "in" | "both").
+
+    Nothing in a plain list says that it is directed, so a model that was told so must say it.
+    """
+    is_told = ("", "out") in kinds and all(way != "both" for _, way in kinds)
+    return "directed" if is_told else None
+
+
 def links_from(lists: Sequence[Listed], size: int, direction: Direction | None) -> Links:
     """The links among `size` nodes, each once and in an order that the listing does not affect."""
     if not lists:

@@ -14,6 +14,7 @@ from gcb.graph.limits import MAX_TEXT_LENGTH
 from gcb.readers.cleaning import NO_VALUE, clean
 from gcb.readers.columns import matching
 from gcb.readers.listed_links import MAX_WEIGHT, Details, Listed, Way, links_from
+from gcb.readers.options import Direction
 
 _WAYS = {None: Way.UNSAID, "out": Way.FORWARD, "in": Way.BACKWARD}
 
@@ -78,7 +79,9 @@ class Node(BaseModel):
         return self
 
 
-def graph_of(nodes: Sequence[Node], facts: Sequence[str] = ()) -> Graph:
+def graph_of(
+    nodes: Sequence[Node], facts: Sequence[str] = (), direction: Direction | None = None
+) -> Graph:
     """With the columns `facts`. Links to ids that no node has become `outside_links`."""
     row_of: dict[str, int] = {}
     for row, node in enumerate(nodes):
@@ -86,7 +89,7 @@ def graph_of(nodes: Sequence[Node], facts: Sequence[str] = ()) -> Graph:
             raise GraphError(
                 f"nodes[{row}].id: it is also the id of nodes[{first}]. Give each node its own id."
             )
-    links = links_from(_listed(nodes, row_of), len(nodes), None)
+    links = links_from(_listed(nodes, row_of), len(nodes), direction)
     return Graph(
         ids=list(row_of),
         titles=[_prose(node.title) for node in nodes],
