@@ -14,12 +14,14 @@ from gcb.bottleneck.interface import Bottleneck
 from gcb.bottleneck.recipes import QuotedRecipe, TrainableRecipe, recipe_named, successor
 from gcb.concepts.sources import ConceptSource, Listed
 from gcb.errors import ConceptError, ModelError
-from gcb.graph.checks import require_graph, require_trainable
+from gcb.graph.checks import require_graph, require_single_labels, require_trainable
+from gcb.graph.giveaways import giveaways
 from gcb.graph.graph import UNLABELLED, Graph, Part
 from gcb.graph.splits import split_for_training
 from gcb.model import Model
 from gcb.text.choice import text_encoder_for
 from gcb.trainers import fitter_of, new_trainer
+from gcb.training.calibration import as_sure_as
 from gcb.training.labelling.classes import Classes, with_named_classes
 from gcb.training.labelling.topics import Topic, topics
 from gcb.training.trainer import Fitter, Trainer, note_dropped
@@ -70,8 +72,8 @@ def train(
     if classes is not None:
         graph = with_named_classes(graph, classes)
     require_trainable(graph)
-    if graph.class_meanings and not isinstance(recipe, QuotedRecipe):
-        raise ModelError("Only the default recipe learns from the names of classes; use that one.")
+    if not isinstance(recipe, QuotedRecipe):
+        _require_plain(graph)
     graph = split_for_training(
         graph,
         seed,
@@ -79,6 +81,8 @@ def train(
         earlier=keep.graph if keep else None,
         edited=bool(keep and keep.history),
     )
+    for warning in (warnings := giveaways(graph)):
+        progress.note(warning)
     wanted = text_encoder or (keep.bottleneck.text_encoder if keep else None)
     embedded = EmbeddedGraph.of(graph, text_encoder_for(graph, wanted))
     trainer = new_trainer(recipe, embedded, seed)
@@ -90,10 +94,14 @@ def train(
     else:
         trained, origin = _kept(keep.bottleneck, trainer), f"kept from a model of {keep.graph.name}"
     _note_absent_concepts(trained)
+    if keep is None and concepts is None:
+        unread = [name for name in graph.facts if name not in trained.bottleneck.facts]
+        note_dropped("No concept reads these columns, as too few nodes share a value", unread)
     fitter: Fitter = trainer
     if all_labels:
         trained, fitter = _on_all_labels(trained)
-    trained = _with_score_note(trained, is_kept=keep is not None)
+    notes = (*trained.bottleneck.notes, *warnings, *_score_notes(trained.graph, keep is not None))
+    trained = trained.with_bottleneck(replace(trained.bottleneck, notes=notes))
     fitter.begin_editing(trained.bottleneck)
     return Model(trained, Provenance(origin), lambda: fitter)
 
@@ -137,15 +145,22 @@ def _note_absent_concepts(trained: ClassifiedGraph) -> None:
     )
 
 
-def _with_score_note(trained: ClassifiedGraph, *, is_kept: bool) -> ClassifiedGraph:
-    graph, fitted = trained.graph, trained.bottleneck
+def _require_plain(graph: Graph) -> None:
+    """What the paper's recipe cannot learn from."""
+    require_single_labels(graph, "The paper's recipe")
+    if graph.class_meanings:
+        raise ModelError("Only the default recipe learns from the names of classes; use that one.")
+    if graph.facts:
+        raise ModelError("Only the default recipe reads columns as concepts; use that one.")
+
+
+def _score_notes(graph: Graph, is_kept: bool) -> list[str]:
     if graph.unscored is None:
-        return trained
+        return []
     counts = {part: int(graph.unscored[graph.labelled_rows(part)].sum()) for part in Part}
     left_out = " and ".join(f"{n:,} {part.name.lower()}" for part, n in counts.items() if n)
     why = "helped to choose the kept concepts, or " if is_kept else ""
-    note = f"Scores leave out {left_out} nodes that {why}have a text that training also has."
-    return trained.with_bottleneck(replace(fitted, notes=(*fitted.notes, note)))
+    return [f"Scores leave out {left_out} nodes that {why}have a text that training also has."]
 
 
 def _on_all_labels(validated: ClassifiedGraph) -> tuple[ClassifiedGraph, Fitter]:
@@ -155,10 +170,5 @@ def _on_all_labels(validated: ClassifiedGraph) -> tuple[ClassifiedGraph, Fitter]
     embedded = replace(validated.embedded, graph=replace(graph, split=split))
     fitter = fitter_of(validated.bottleneck, embedded)
     whole = fitter.fit(validated.bottleneck.concepts, validated)
-
-    def spread(model: ClassifiedGraph) -> float:
-        logits = model.predictor.logits(validated.sample_activations)
-        return max(float(logits.std(axis=1).mean()), 1e-9)
-
-    predictor = whole.predictor.scaled(spread(validated) / spread(whole))
+    predictor = as_sure_as(validated.predictor, whole.predictor, validated.sample_activations)
     return whole.with_bottleneck(replace(whole.bottleneck, predictor=predictor)), fitter

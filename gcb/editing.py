@@ -10,6 +10,7 @@ from gcb.training import edits
 CONCEPT_EDITS = (
     "set_gate", "add_concept", "remove_concept", "reword_concept", "resize", "add_phrase",
     "remove_phrase", "move_phrase", "rename_concept", "merge_concepts", "split_concept",
+    "set_link_weight",
 )  # fmt: skip
 
 
@@ -90,6 +91,22 @@ class Editing(ABC):
         edited = self._editor.resize(concepts)
         action = f"Went from {len(self.classified.concepts)} to {concepts} concepts"
         return self._edited(action, edited, note, "resize", int(concepts))
+
+    def set_link_weight(
+        self, link_type: str, weight: float, direction: str | None = None, note: str = ""
+    ) -> Self:
+        """Let one type of link count from 0 to 1, and refit.
+
+        direction: "out" for what it passes to its source, "in" to its target; by default both.
+        """
+        from gcb.training.link_edits import set_link_weight
+
+        edited = set_link_weight(self.classified, link_type, weight, direction)
+        way = {"out": "outgoing ", "in": "incoming "}.get(direction or "", "")
+        named = f"“{link_type}” " if link_type else ""
+        action = f"Set the weight of {way}{named}links to {weight:.0%}"
+        call = "set_link_weight", link_type, float(weight), direction
+        return self._edited(action, edited, note, *call)
 
     @property
     def _editor(self) -> edits.Editor:

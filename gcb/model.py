@@ -6,10 +6,12 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Self
 
+from gcb.arrays import sigmoid
 from gcb.bottleneck import history
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.history import Edit, Provenance
 from gcb.bottleneck.interface import Bottleneck
+from gcb.bottleneck.link_weights import LinkKind
 from gcb.bottleneck.metrics import Score
 from gcb.bottleneck.new_nodes import with_new_nodes
 from gcb.bottleneck.recipes import successor
@@ -97,6 +99,18 @@ class Model(Editing, Labelling):
     def gates(self) -> dict[str, float]:
         """Each concept's multiplier, from 0 to 1."""
         return {concept.name: concept.gate for concept in self.bottleneck.concepts}
+
+    @property
+    def link_weights(self) -> dict[LinkKind, float]:
+        """How much each (type, direction) of link counts, from 0 to 1. Empty for plain links."""
+        return self.bottleneck.weights_of_links
+
+    @property
+    def thresholds(self) -> dict[str, float] | None:
+        """With several labels, the probability above which each class is given; else None."""
+        if (cuts := self.bottleneck.predictor.thresholds) is None:
+            return None
+        return dict(zip(self.classes, sigmoid(cuts.logits).tolist(), strict=True))
 
     @property
     def scores(self) -> dict[str, Score]:
@@ -305,7 +319,12 @@ class Model(Editing, Labelling):
         model = replace(
             self, classified=edited, provenance=provenance, previous=previous, undone=()
         )
-        return model if edited.graph is self.graph else replace(model, fitter=_fitter(edited))
+        has_same_links = edited.bottleneck.link_weights == self.bottleneck.link_weights
+        return (
+            model
+            if edited.graph is self.graph and has_same_links
+            else replace(model, fitter=_fitter(edited))
+        )
 
 
 def load(path: str | Path) -> Model:

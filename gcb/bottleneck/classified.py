@@ -146,9 +146,14 @@ class ClassifiedGraph:
     @cached_property
     def speaks_for(self) -> list[int]:
         """For each concept, the class to whose own training nodes it contributes most."""
-        usual = self.class_means(self.sample_activations).T.clip(min=1e-6)
-        favoured: list[int] = (self.class_weights * usual).argmax(axis=1).tolist()
+        favoured: list[int] = self.usual_pushes.argmax(axis=1).tolist()
         return favoured
+
+    @cached_property
+    def usual_pushes(self) -> Floats:
+        """(concepts, classes): what each adds on average to a class's own training nodes."""
+        usual: Floats = self.class_means(self.sample_activations).T.clip(min=1e-6)
+        return self.class_weights * usual
 
     @cached_property
     def own_class_weights(self) -> list[float]:

@@ -12,7 +12,7 @@ import numpy as np
 from gcb.arrays import Floats, Mask, blocks
 from gcb.bottleneck.embedded import EmbeddedGraph
 from gcb.bottleneck.focus import Focus
-from gcb.bottleneck.link_weights import LinkWeights
+from gcb.bottleneck.link_weights import LinkKind, LinkWeights
 from gcb.bottleneck.predictor import Predictor
 from gcb.bottleneck.recipes import Recipe
 from gcb.bottleneck.spreading import Links
@@ -173,6 +173,12 @@ class Bottleneck(ABC):
     def facts(self) -> tuple[str, ...]:
         """The columns that its concepts read."""
         return tuple(dict.fromkeys(concept.column for concept in self.concepts if concept.column))
+
+    @property
+    def weights_of_links(self) -> dict[LinkKind, float]:
+        """From 0 to 1; all are 0 in a model that reads no neighbour."""
+        pairs = zip(self.link_weights.kinds, self.link_weights.values, strict=True)
+        return {kind: 0.0 if self.own_weight == 1 else value for kind, value in pairs}
 
     @property
     def scale_of_guesses(self) -> np.float32:

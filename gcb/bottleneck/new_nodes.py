@@ -42,6 +42,10 @@ class NewNodes(ClassifiedGraph):
     def speaks_for(self) -> list[int]:
         return self.home.speaks_for
 
+    @cached_property
+    def usual_pushes(self) -> Floats:
+        return self.home.usual_pushes
+
 
 def with_new_nodes(stored: ClassifiedGraph, new: Graph, features: Halves | None = None) -> NewNodes:
     """The model applied to `new`. Without their `features`, its texts are checked and embedded."""

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gcb.arrays import Answers, Floats, sigmoid, softmax, softplus
+from gcb.arrays import Answers, Floats, Precision, sigmoid, softmax, softplus
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Predictor:
             values = (np.maximum(values, 0) if depth else values) @ weights + bias
         return values
 
-    def probabilities(self, logits: Floats) -> Floats:
+    def probabilities(self, logits: NDArray[Precision]) -> NDArray[Precision]:
         """Of each class, from (..., classes) logits."""
         return softmax(logits) if self.thresholds is None else sigmoid(logits)
 

@@ -10,6 +10,7 @@ from gcb.errors import ConceptError
 
 MAX_NAME_WORDS = 10
 MAX_PHRASE_WORDS = 8  # so that a quote is never longer
+NO_PHRASES = "The texts hold no phrases to use as concepts; check the text column."
 _LONGEST = 200  # characters
 _WORD = re.compile(r"[^\s_‐-]+")  # "few-shot" is two, as it also finds "few shot"
 _NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")

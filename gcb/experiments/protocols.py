@@ -102,10 +102,9 @@ def make_trial(
     edges = graph.edges[test_ends == 0]
     if setting.kind == "perturb":
         edges = perturbed(edges, np.flatnonzero(~is_test), setting.strength, seed)
-    if test_nodes == "isolated":
-        whole = replace(whole, edges=graph.edges[test_ends != 1])
+    scoring = whole.with_edges(graph.edges[test_ends != 1]) if test_nodes == "isolated" else whole
     names = tuple(sorted(graph.classes[label] for label in majority))
-    return Trial(replace(whole, edges=edges), whole, names, _own_split_notes(graph))
+    return Trial(whole.with_edges(edges), scoring, names, _own_split_notes(graph))
 
 
 def _own_split_notes(graph: Graph) -> tuple[str, ...]:

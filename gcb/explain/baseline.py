@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from gcb.arrays import Floats, Mask, blocks, largest_first
+from gcb.arrays import Floats, Mask, as_sets, blocks, largest_first
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.explain.familiarity import UNFAMILIAR, Familiarity, judging_rows
 from gcb.explain.scorecard import Scorecard
@@ -26,7 +26,7 @@ class Tally:
         shown = np.zeros(len(classified.concepts), np.int64)
         for block in blocks(len(rows)):
             shown += (classified.presence.shown(rows[block]) > 0).sum(axis=0)
-        classes = np.bincount(classified.predict(rows).classes, minlength=len(classified.classes))
+        classes = as_sets(classified.predict(rows).answers(), len(classified.classes)).sum(axis=0)
         return cls(len(rows), tuple(shown.tolist()), tuple(classes.tolist()))
 
 
@@ -56,6 +56,6 @@ class Baseline:
             Tally.of(home, home.embedded.open_rows),
             float(is_flagged(judging_rows(home)).mean()),
             predicted.confidence[rows],
-            predicted.classes[rows] == graph.labels[rows],
-            Scorecard.of(graph.classes, graph.labels[test], predicted.classes[test]),
+            home.is_right(rows),
+            Scorecard.of(graph.classes, graph.answers(test), predicted.answers(test)),
         )

@@ -20,6 +20,8 @@ from gcb.graph.graph import Rows
 if TYPE_CHECKING:
     import pandas as pd
 
+_OWN_COLUMNS = ("id", "prediction", "confidence", "runner_up", "reason", "unfamiliar")
+
 
 @dataclass(frozen=True)
 class _Traced(Scenario):
@@ -54,7 +56,7 @@ def prediction_columns(
     predictions = classified.predictions if is_all else classified.predict(rows)
     columns: dict[str, Any] = {
         "id": classified.graph.ids[:count],
-        "prediction": np.array(classified.classes, object)[predictions.classes],
+        "prediction": np.array(predictions.names(classified.classes), object),
         "confidence": predictions.confidence,
     }
     if reasons:
@@ -62,6 +64,8 @@ def prediction_columns(
         columns["runner_up"] = [runner_up for runner_up, _ in said]
         columns["reason"] = [reason for _, reason in said]
         columns["unfamiliar"] = unfamiliar(classified, rows, predictions.confidence)
+    for name, cells in classified.graph.columns.items():
+        columns[f"{name} (column)" if name in _OWN_COLUMNS else name] = cells.tolist()[:count]
     if activations:
         values = classified.presence.activations(rows).T
         for name, column in zip(classified.concepts, values, strict=True):

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from gcb.arrays import softmax
 from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.metrics import is_right
 from gcb.graph.graph import UNLABELLED, Part
 
 CaseKind = Literal["switch", "neighbours", "mistake"]
@@ -31,29 +31,34 @@ def starting_cases(classified: ClassifiedGraph) -> list[Case]:
     assert graph.split is not None
     rows = rows[np.argsort(graph.split[rows] != Part.VALIDATION, kind="stable")[:_MOST_TRIED]]
     gated = classified.presence.activations(rows) * classified.gates
-    now = softmax(predictor.logits(gated))
-    alone = softmax(predictor.logits(classified.presence.alone(rows) * classified.gates))
-    confidence, predicted = now.max(axis=1), now.argmax(axis=1)
+    now = predictor.logits(gated)
+    alone = predictor.logits(classified.presence.alone(rows) * classified.gates)
+    confidence, predicted = predictor.confidence(now), predictor.answers(now)
 
     flip_confidence, flip_concept = np.zeros(len(rows)), np.zeros(len(rows), np.int64)
     for concept in range(gated.shape[1]):
         present = np.flatnonzero(gated[:, concept])
         without = gated[present]
         without[:, concept] = 0
-        after = softmax(predictor.logits(without))
-        sure = after.max(axis=1)
-        better = (after.argmax(axis=1) != predicted[present]) & (sure > flip_confidence[present])
+        after = predictor.logits(without)
+        sure = predictor.confidence(after)
+        better = ~is_right(predictor.answers(after), predicted[present]) & (
+            sure > flip_confidence[present]
+        )
         flip_confidence[present[better]], flip_concept[present[better]] = sure[better], concept
 
     labels, degrees = graph.labels[rows], graph.degrees[rows]
-    right = labels == predicted
+    right, is_changed = (
+        is_right(graph.answers(rows), predicted),
+        ~is_right(predictor.answers(alone), predicted),
+    )
     # Held out, with a text to read and an ego-net that can be taken in at a glance.
     readable = np.array([_is_readable(graph.titles[row], graph.texts[row]) for row in rows])
     appeal = (graph.split[rows] == Part.VALIDATION) + 0.5 * readable + 0.5 * (degrees >= 3)
     appeal = appeal + 0.2 * (degrees <= 15) + confidence
     options = {
         "switch": (flip_confidence > 0, appeal + right + flip_confidence),
-        "neighbours": (alone.argmax(axis=1) != predicted, appeal + right + alone.max(axis=1)),
+        "neighbours": (is_changed, appeal + right + predictor.confidence(alone)),
         "mistake": (~right & (labels != UNLABELLED), appeal),
     }
     kinds: tuple[CaseKind, ...] = ("switch", "neighbours", "mistake")

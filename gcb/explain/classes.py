@@ -22,8 +22,7 @@ class ClassScore:
 
 
 def class_scores(names: Sequence[str], counts: NDArray[np.int64]) -> list[ClassScore]:
-    """Of the classes that occur in a confusion matrix, the weakest first."""
-    columns = (part.tolist() for part in (np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)))
+    """Of the classes that occur in (3, classes) `tallies`, the weakest first."""
     scores = [
         ClassScore(
             name,
@@ -32,7 +31,7 @@ def class_scores(names: Sequence[str], counts: NDArray[np.int64]) -> list[ClassS
             right / true if true else None,
             2 * right / (true + said),
         )
-        for name, right, true, said in zip(names, *columns, strict=True)
+        for name, right, true, said in zip(names, *counts.tolist(), strict=True)
         if true or said
     ]
     return sorted(scores, key=lambda score: score.f1)

@@ -1,13 +1,14 @@
 """Two models side by side: their concepts, their scores, and the nodes that they disagree on."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from gcb.arrays import Mask, largest_first
+from gcb.arrays import Answers, Mask, largest_first
 from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.metrics import is_right
 from gcb.bottleneck.new_nodes import with_new_nodes
 from gcb.concepts.concept import Concept, same_words
 from gcb.errors import ModelError
@@ -114,7 +115,10 @@ class Comparison:
     @cached_property
     def scores(self) -> tuple[Scorecard | None, Scorecard | None]:
         """Of each model, on the same nodes; None if there are none."""
-        classes, labels = self._labelled.classes, self._labelled.labels[self.is_scored]
+        classes, labels = (
+            self._labelled.classes,
+            self._labelled.answers(np.flatnonzero(self.is_scored)),
+        )
         first, second = (
             Scorecard.of(classes, labels, predicted[self.is_scored])
             for predicted in self._predicted
@@ -124,13 +128,14 @@ class Comparison:
     @cached_property
     def fixed_and_broken(self) -> tuple[int, int]:
         """The scored nodes that only the second model gets right, and that only the first does."""
-        was, now = ((each == self._labelled.labels)[self.is_scored] for each in self._predicted)
+        labels = self._labelled.answers(np.flatnonzero(self.is_scored))
+        was, now = (is_right(labels, each[self.is_scored]) for each in self._predicted)
         return int((now & ~was).sum()), int((was & ~now).sum())
 
     @cached_property
     def changed_rows(self) -> Rows:
         """Of `graph`, where the predictions differ: first where both models are most sure."""
-        rows = np.flatnonzero(self._predicted[0] != self._predicted[1])
+        rows = np.flatnonzero(~is_right(*self._predicted))
         first, second = (each.predictions.confidence[rows] for each in self._applied)
         return rows[largest_first(np.minimum(first, second))]
 
@@ -209,18 +214,30 @@ class Comparison:
 
     @cached_property
     def _labelled(self) -> Graph:
-        classes = dict.fromkeys((*self.second.classes, *self.first.classes))
-        return with_classes_first(self.graph, tuple(classes))
+        models = [m for m in (self.second, self.first) if m.gives_several == self._has_several]
+        classes = dict.fromkeys(name for model in models for name in model.classes)
+        return with_classes_first(self.graph, tuple(classes), several=self._has_several)
+
+    @property
+    def _has_several(self) -> bool:
+        return self.first.gives_several or self.second.gives_several
 
     @cached_property
-    def _predicted(self) -> list[Rows]:
-        """Of each model, as positions in the classes of `_labelled`."""
-        return [
-            np.array([self._labelled.classes.index(name) for name in each.classes])[
-                each.predictions.classes[: len(self.graph)]
-            ]
-            for each in self._applied
-        ]
+    def _predicted(self) -> list[Answers]:
+        """Of each model, in the classes of `_labelled`."""
+        rows, found = np.arange(len(self.graph)), []
+        for each in self._applied:
+            given = each.predictions
+            sets = None if given.sets is None else given.sets[rows]
+            said = replace(
+                self.graph, classes=each.classes, labels=given.classes[rows], label_sets=sets
+            )
+            found.append(
+                with_classes_first(said, self._labelled.classes, several=self._has_several).answers(
+                    rows
+                )
+            )
+        return found
 
     def _can_tell(self, model: ClassifiedGraph) -> bool:
         return model.has_texts or origin_of(model).data_fingerprint == self.graph.fingerprint

@@ -9,7 +9,7 @@ import numpy as np
 
 from gcb.arrays import Floats, Mask, largest_first
 from gcb.bottleneck.classified import Predictions
-from gcb.bottleneck.metrics import ENOUGH_NODES
+from gcb.bottleneck.metrics import ENOUGH_NODES, is_right
 from gcb.bottleneck.new_nodes import NewNodes
 from gcb.concepts.concept import same_words
 from gcb.errors import ModelError
@@ -98,6 +98,13 @@ class Drift:
         return self.new.graph.labels[: self.new.count]
 
     @cached_property
+    def is_wrong(self) -> Mask:
+        """Which have a label, and were not given exactly that."""
+        is_same = is_right(self.new.graph.answers(self.new.rows), self.predictions.answers())
+        wrong: Mask = (self.labels != UNLABELLED) & ~is_same
+        return wrong
+
+    @cached_property
     def labelled(self) -> LabelledRows:
         """The rows that have a label."""
         return LabelledRows(self.new.home).with_rows(self.new)
@@ -129,8 +136,7 @@ class Drift:
         threshold = _threshold(self.baseline, precision)
         is_handled = self.is_handled(threshold)
         checked = is_handled & (self.labels != UNLABELLED)
-        is_right = (self.labels == self.predictions.classes)[checked]
-        reached = float(is_right.mean()) if len(is_right) else None
+        reached = float((~self.is_wrong[checked]).mean()) if checked.any() else None
         return Triage(
             precision, threshold, int(is_handled.sum()), float(is_handled.mean()), reached
         )
@@ -143,8 +149,7 @@ class Drift:
     def listing(self, triage: Triage, kind: str = "all", words: str = "") -> Rows:
         """The rows of a kind in LISTINGS that hold `words`, the most unfamiliar first."""
         is_handled, graph = self.is_handled(triage.threshold), self.new.graph
-        is_wrong = (self.labels != UNLABELLED) & (self.labels != self.predictions.classes)
-        kinds = np.ones_like(is_handled), ~is_handled, is_handled, self.is_flagged, is_wrong
+        kinds = np.ones_like(is_handled), ~is_handled, is_handled, self.is_flagged, self.is_wrong
         rows = largest_first(self.unfamiliar)
         rows = rows[kinds[LISTINGS.index(kind)][rows]]
         if not (wanted := same_words(words)):

@@ -7,29 +7,31 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gcb.arrays import Floats, largest_first, softmax
+from gcb.arrays import Floats, largest_first, sigmoid
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.focus import Focus
 from gcb.bottleneck.interface import Trace, Use
+from gcb.errors import ModelError
 from gcb.explain.flip import smallest_flip
+from gcb.explain.quoting import quoted, reason_for
+from gcb.explain.record import as_dict
 from gcb.explain.scenario import Scenario
 from gcb.explain.sentences import Sentence, matched
 from gcb.explain.verdict import (
-    Place,
+    ClassVerdict,
+    Kind,
     Reason,
     Verdict,
     deciding_concepts,
-    most_telling,
     without_repeats,
 )
 from gcb.graph.egonet import NEW_NODE
-from gcb.graph.graph import Rows
+from gcb.graph.graph import JOINER, Rows
 from gcb.memo import kept_on_first_argument
 
 NEW_NODE_ID = "(new node)"
-_OWN_WORTH_QUOTING = 0.1  # of a concept; with less, the sentence quotes the neighbours
-_USES_COMPARED = 200
 _NEARLY = 0.75
+_MOST_MISSING, _WORTH_TELLING = 3, 0.5  # logits
 
 
 class Source(NamedTuple):
@@ -57,6 +59,12 @@ class ConceptEvidence:
     gate: float
     off: bool
     explanation: "Explanation" = field(repr=False)
+
+    @property
+    def column(self) -> str:
+        """The one that it reads; empty if it reads the texts."""
+        model = self.explanation.classified
+        return model.bottleneck.concepts[model.concept_index(self.name)].column
 
     @cached_property
     def sources(self) -> list[Source]:
@@ -137,9 +145,16 @@ class Explanation:
 
     @cached_property
     def ranking(self) -> list[int]:
-        """Classes, the likeliest first."""
-        ranking: list[int] = largest_first(self.class_logits).tolist()
+        """Classes, the likeliest first; with several labels, by how far each passes its threshold."""
+        ranking: list[int] = largest_first(self._margins).tolist()
         return ranking
+
+    @cached_property
+    def given(self) -> list[int]:
+        """The predicted classes, in the order of `ranking`: one, or any number."""
+        if not self.classified.gives_several:
+            return self.ranking[:1]
+        return self.ranking[: np.count_nonzero(self._margins > 0)]
 
     @cached_property
     def speaks_for(self) -> list[int]:
@@ -147,9 +162,11 @@ class Explanation:
         that nearly as much."""
         pushes, own = self.class_contributions, np.array(self.classified.speaks_for)
         for_own = pushes[np.arange(len(own)), own]
-        for_winner = pushes[:, self.ranking[0]]
+        given = np.array(self.given or self.ranking[:1])
+        winners = given[pushes[:, given].argmax(axis=1)]
+        for_winner = pushes[np.arange(len(own)), winners]
         is_near = (for_winner > 0) & (for_winner >= _NEARLY * for_own)
-        favoured: list[int] = np.where(is_near, self.ranking[0], own).tolist()
+        favoured: list[int] = np.where(is_near, winners, own).tolist()
         return favoured
 
     @cached_property
@@ -159,8 +176,10 @@ class Explanation:
 
     @cached_property
     def probabilities(self) -> dict[str, float]:
-        """The softmax of `logits`."""
-        return self._by_class(softmax(self.class_logits.astype(float)))
+        """The softmax of `logits`; with several labels, the sigmoid of each."""
+        return self._by_class(
+            self.classified.predictor.probabilities(self.class_logits.astype(float))
+        )
 
     @cached_property
     def lacks_evidence(self) -> bool:
@@ -169,18 +188,19 @@ class Explanation:
 
     @property
     def prediction(self) -> str:
-        """The likeliest class."""
-        return self.classified.classes[self.ranking[0]]
+        """The likeliest class; with several labels, those that are given, which may be none."""
+        return JOINER.join(self.classified.classes[at] for at in sorted(self.given))
 
     @property
     def runner_up(self) -> str:
-        """The second likeliest class."""
-        return self.classified.classes[self.ranking[1]]
+        """The first class of `ranking` that is not predicted; empty if all are."""
+        others = self.ranking[len(self.given) :]
+        return self.classified.classes[others[0]] if others else ""
 
     @property
     def confidence(self) -> float:
-        """The predicted class's probability, from 0 to 1."""
-        return self.probabilities[self.prediction]
+        """The probability, from 0 to 1, that the whole prediction is right."""
+        return float(self.classified.predictor.confidence(self.class_logits[None].astype(float))[0])
 
     @property
     def bias(self) -> float:
@@ -205,6 +225,12 @@ class Explanation:
         is_what_if = self.scenario != self.scenario.plain()
         outcome = self.prediction, self.confidence, self.runner_up, is_what_if
         quotes = self.classified.bottleneck.quotes
+        if self.classified.gives_several:
+            classes = tuple(map(self._class_verdict, self.given or self.ranking[:1]))
+            every = (each.reasons + each.against for each in classes if not self.lacks_evidence)
+            cited_once = {reason.concept: reason for reasons in every for reason in reasons}
+            kind: Kind = "nothing to quote" if self.lacks_evidence else "concepts"
+            return Verdict(kind, *outcome, tuple(cited_once.values()), classes=classes)
         if self.lacks_evidence:
             return Verdict("nothing to quote" if quotes else "too little evidence", *outcome)
         first, second = self.class_contributions[:, self.ranking[:2]].T
@@ -244,14 +270,27 @@ class Explanation:
 
     @cached_property
     def flip(self) -> list[str] | None:
-        """`why_not` the runner-up."""
+        """`why_not` the runner-up; with several labels, what takes the first class away."""
+        if self.classified.gives_several:
+            return self.toggling(self.classified.classes[self.ranking[0]])
         return self.why_not(self.runner_up)
 
     def why_not(self, other: str) -> list[str] | None:
         """The fewest concepts whose removal gives the class `other`, or None."""
         target = self.classified.class_index(other)
+        return [] if target in self.given else self.toggling(other)
+
+    def toggling(self, label: str) -> list[str] | None:
+        """The fewest concepts whose removal gives a class or, of several, takes it away."""
+        target = self.classified.class_index(label)
         found = smallest_flip(self.classified.predictor, self.gated, target)
         return None if found is None else [self.classified.concepts[at] for at in found]
+
+    def why(self, label: str) -> ClassVerdict:
+        """Why the node got one of several classes, or why it did not."""
+        if not self.classified.gives_several:
+            raise ModelError("This model gives one class; ask `why_not` of another.")
+        return self._class_verdict(self.classified.class_index(label))
 
     def shares(self, concept: str) -> tuple[Rows, Floats]:
         """Rows, the node first, and each one's share of the concept."""
@@ -274,7 +313,7 @@ class Explanation:
 
     def quoted(self, use: Use) -> str:
         """The words of a use, as the node writes them."""
-        return self.focus.passage(use.row)[use.start : use.end]
+        return quoted(self.focus, use)
 
     def sentences(self, concept: str, node: str | None = None) -> list[Sentence]:
         """The title and sentences of this or another node, the best matches highlighted."""
@@ -289,38 +328,7 @@ class Explanation:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gcb explain --json` prints."""
-        before, sources = self.before, self._all_sources()
-        return {
-            "node": self.node,
-            "label": self.label,
-            "prediction": self.prediction,
-            "summary": str(self.verdict),
-            "reasons": self.reasons,
-            "probabilities": self.probabilities,
-            "logits": self.logits,
-            "bias": self.bias,
-            "exact": self.is_exact,
-            "runner_up": self.runner_up,
-            "flip": self.flip,
-            "before": before
-            and {"prediction": before.prediction, "probabilities": before.probabilities},
-            "concepts": [
-                {
-                    "name": concept.name,
-                    "activation": concept.activation,
-                    "contribution": concept.contribution,
-                    "gate": concept.gate,
-                    "off": concept.off,
-                    "sources": sources.get(concept.name, []),
-                    "quotes": [
-                        {"node": node, "quote": quote, "share": share}
-                        for node, quote, share in (concept.quotes if concept.activation else ())
-                    ],
-                }
-                for concept in self.concepts
-            ],
-            "notes": list(self.classified.bottleneck.notes),
-        }
+        return as_dict(self)
 
     def __repr__(self) -> str:
         return f"<Explanation of {self.node}: {self.verdict}>"
@@ -330,7 +338,41 @@ class Explanation:
 
     @property
     def _scale(self) -> np.float32:
-        return np.float32(self.classified.bottleneck.guess_scale if self.lacks_evidence else 1)
+        return self.classified.bottleneck.scale_of_guesses if self.lacks_evidence else np.float32(1)
+
+    @cached_property
+    def _margins(self) -> Floats:
+        return self.classified.predictor.margins(self.class_logits)
+
+    def _class_verdict(self, label: int) -> ClassVerdict:
+        classified, pushes = self.classified, self.class_contributions[:, label]
+        assert classified.predictor.thresholds is not None
+        name, is_given = classified.classes[label], label in self.given
+        threshold = float(sigmoid(classified.predictor.thresholds.logits)[label])
+        verdict = ClassVerdict(
+            name,
+            is_given,
+            self.probabilities[name],
+            threshold,
+            self._cited(pushes, 0 if is_given else _WORTH_TELLING / 5),
+        )
+        if is_given:
+            return verdict
+        usual = classified.usual_pushes[:, label] * classified.gates
+        signs = [
+            at
+            for at in largest_first(usual)[:_MOST_MISSING].tolist()
+            if usual[at] > 0.1 * usual.max() > 0
+        ]
+        missing = tuple(classified.concepts[at] for at in signs if not self.gated[at])
+        return replace(verdict, against=self._cited(-pushes, _WORTH_TELLING)[:2], missing=missing)
+
+    def _cited(self, pushes: Floats, least: float) -> tuple[Reason, ...]:
+        """For the concepts with the greatest (concepts,) pushes, if any is above `least`."""
+        cited = deciding_concepts(pushes, pushes) if pushes.max() > least else []
+        return without_repeats(
+            list(map(self.reason, cited)), self.classified.concepts[pushes.argmax()]
+        )
 
     @cached_property
     def _held(self) -> frozenset[int]:
@@ -339,42 +381,20 @@ class Explanation:
         )
 
     @cached_property
-    def _sourced(self) -> list[int]:
+    def sourced(self) -> list[int]:
+        """The concepts that are present and not switched off."""
         sourced: list[int] = np.flatnonzero((self.measured != 0) & (self.activations != 0)).tolist()
         return sourced
 
     def _has_sources(self, position: int) -> bool:
-        return position in self._sourced
+        return position in self.sourced
 
     def reason(self, concept: int) -> Reason:
-        """Quotes the node's own words if they count for much, or else its neighbours' commonest."""
-        name, focus = self.classified.concepts[concept], self.focus
+        """The words to cite for a concept."""
+        name = self.classified.concepts[concept]
         if concept in self._held:
             return Reason(name, place="set")
-        own = self.trace.uses(concept, row=focus.row)
-        if (own_share := sum(use.share for use in own)) >= _OWN_WORTH_QUOTING:
-            quote = self.quoted(most_telling(name, own)[0])
-            return Reason(name, quote, "own" if own_share >= 0.5 else "own and more nearby")
-        others = [use for use in self.trace.uses(concept, _USES_COMPARED) if use.row != focus.row]
-        if not others:
-            return Reason(name)
-        saying = most_telling(name, others)
-        linked = [use for use in saying if use.row in focus.first_hop]
-        place: Place = "several" if linked[1:] else "neighbour" if linked else "two links away"
-        return Reason(name, self.quoted((linked or saying)[0]), place)
-
-    def _all_sources(self) -> dict[str, list[dict[str, object]]]:
-        """`sources` of every active concept, from one matrix product."""
-        rows, shares = self.trace.shares(self._sourced)
-        ids, found = [self.node_id(row) for row in rows.tolist()], {}
-        for position, column in zip(self._sourced, shares.T, strict=True):
-            order = np.flatnonzero(column)
-            order = order[largest_first(column[order])]
-            pairs = zip(order.tolist(), column[order].tolist(), strict=True)
-            found[self.classified.concepts[position]] = [
-                {"node": ids[at], "share": share} for at, share in pairs
-            ]
-        return found
+        return reason_for(self.trace, concept, name, self.classified.bottleneck.link_weights)
 
 
 @kept_on_first_argument

@@ -86,7 +86,9 @@ def _positions(classified: ClassifiedGraph, rows: Rows, centre: Floats) -> Float
     vectors = embedded.features[rows].astype(np.float32)
     around = (1 - (classified.bottleneck.own_weight or 0.0)) / 2
     if around and len(embedded.graph.edges):
-        vectors += np.float32(around) * (embedded.links.mean(embedded.features, rows) - vectors)
+        vectors += np.float32(around) * (
+            classified.presence.links.mean(embedded.features, rows) - vectors
+        )
     return unit(vectors - centre)
 
 

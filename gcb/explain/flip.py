@@ -10,8 +10,19 @@ _MARGIN = 1e-4  # the class must win outright, whatever the rounding
 
 
 def smallest_flip(predictor: Predictor, gated: Floats, target: int) -> list[int] | None:
-    """Positions of concepts, or None. Exact for a linear predictor; a greedy search for an MLP."""
+    """Positions of concepts, or None. Exact for a linear predictor; a greedy search for an MLP.
+
+    Where classes have thresholds, they take the target across its own, whichever way.
+    """
     logits = predictor.logits(gated)
+    if predictor.thresholds is not None:
+        margin, pushes = (
+            predictor.margins(logits)[target],
+            predictor.contributions(gated)[:, target],
+        )
+        gains = (own if margin > 0 else -own).astype(np.float64)
+        chosen = _fewest_covering(gains[:, None], np.array([abs(margin) + _MARGIN]))
+        return None if chosen is None else chosen.tolist()
     if int(logits.argmax()) == target:
         return []
     active = np.flatnonzero(gated)

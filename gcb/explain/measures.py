@@ -1,14 +1,15 @@
 """How faithful, short, distinct and stable a bottleneck's explanations are.
 
 Below, `a` is a node's gated activations, f(a) its predicted class, and top(a) its strongest
-concepts: those without which the predicted class's logit would fall furthest.
+concepts: those without which the predicted class's logit would fall furthest. With several
+labels, f(a) is whether the class that ranks first is given, and nodes without a class do not count.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from gcb.arrays import Floats, Indices, Mask, largest_first, unit
+from gcb.arrays import Floats, Indices, Mask, as_sets, largest_first, unit
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.predictor import Predictor
 
@@ -41,13 +42,13 @@ def measure(classified: ClassifiedGraph) -> Measures:
 def sufficiency(predictor: Predictor, activations: Floats, strongest: int = STRONGEST) -> float:
     """The share of nodes with f(a on top(a) alone) = f(a). activations: (nodes, concepts)."""
     predicted, top = _strongest(predictor, activations, strongest)
-    return _share(predictor.logits(activations * top).argmax(axis=1) == predicted)
+    return _share(predictor, activations, _stands(predictor, activations * top, predicted))
 
 
 def necessity(predictor: Predictor, activations: Floats, strongest: int = STRONGEST) -> float:
     """The share of nodes with f(a without top(a)) ≠ f(a). activations: (nodes, concepts)."""
     predicted, top = _strongest(predictor, activations, strongest)
-    return _share(predictor.logits(activations * ~top).argmax(axis=1) != predicted)
+    return _share(predictor, activations, ~_stands(predictor, activations * ~top, predicted))
 
 
 def support(predictor: Predictor, activations: Floats) -> float:
@@ -55,9 +56,11 @@ def support(predictor: Predictor, activations: Floats) -> float:
 
     Such a concept has a_j > 0, and the margin between the two classes falls without it.
     """
-    first, second = largest_first(predictor.logits(activations))[:, :2].T
-    pushes = _falls(predictor, activations, first) - _falls(predictor, activations, second)
-    return _share(((pushes > 1e-6) & (activations > 0)).any(axis=1))
+    first, second = largest_first(predictor.margins(predictor.logits(activations)))[:, :2].T
+    pushes = _falls(predictor, activations, first)
+    if predictor.thresholds is None:
+        pushes = pushes - _falls(predictor, activations, second)
+    return _share(predictor, activations, ((pushes > 1e-6) & (activations > 0)).any(axis=1))
 
 
 def sparsity(activations: Floats) -> float:
@@ -87,7 +90,7 @@ def keyword_alignment(scores: Floats, tagged: Mask) -> float:
 
 def _strongest(predictor: Predictor, activations: Floats, count: int) -> tuple[Indices, Mask]:
     """f(a), and top(a) as a mask."""
-    predicted = predictor.logits(activations).argmax(axis=1)
+    predicted = predictor.margins(predictor.logits(activations)).argmax(axis=1)
     falls = np.where(activations == 0, -np.inf, _falls(predictor, activations, predicted))
     top = np.zeros(falls.shape, bool)
     np.put_along_axis(top, largest_first(falls)[:, :count], True, axis=1)
@@ -104,5 +107,13 @@ def _falls(predictor: Predictor, activations: Floats, classes: Indices) -> Float
     return falls
 
 
-def _share(holds: Mask | np.bool_) -> float:
-    return float(holds.mean())
+def _stands(predictor: Predictor, activations: Floats, classes: Indices) -> Mask:
+    """Whether each node is given its one of `classes`."""
+    logits = predictor.logits(activations)
+    return as_sets(predictor.answers(logits), logits.shape[1])[np.arange(len(classes)), classes]
+
+
+def _share(predictor: Predictor, activations: Floats, holds: Mask | np.bool_) -> float:
+    logits = predictor.logits(activations)
+    has_class = as_sets(predictor.answers(logits), logits.shape[1]).any(axis=1)
+    return float((holds & has_class).sum() / max(has_class.sum(), 1))

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from gcb.arrays import largest_first
+from gcb.arrays import Answers, largest_first
 from gcb.bottleneck.classified import ClassifiedGraph
-from gcb.bottleneck.metrics import ENOUGH_NODES, confusion
+from gcb.bottleneck.metrics import ENOUGH_NODES, confusion, is_right
 from gcb.errors import ModelError
+from gcb.explain.scorecard import Scorecard
+from gcb.explain.slices import in_slice
 from gcb.graph.graph import UNLABELLED, Part, Rows
 from gcb.memo import kept_on_first_argument
 
@@ -37,11 +39,13 @@ class Selection:
     misclassified: bool = False
     changed_by_neighbours: bool = False
     scored: bool = False  # only the nodes that scores and the confusion matrix count
+    cell: tuple[str, str] | None = None  # a kept column, and one of its `slices`
 
     def __post_init__(self) -> None:
         splits = (self.splits,) if isinstance(self.splits, str) else tuple(self.splits)
         object.__setattr__(self, "splits", splits)
         object.__setattr__(self, "confidence", tuple(self.confidence))
+        object.__setattr__(self, "cell", self.cell and tuple(self.cell))
 
 
 def _in_splits(classified: ClassifiedGraph, splits: tuple[str, ...]) -> NDArray[np.bool_]:
@@ -60,23 +64,36 @@ def select(classified: ClassifiedGraph, selection: Selection) -> Rows:
     keep = _in_splits(classified, selection.splits)
     low, high = selection.confidence
     keep &= (predictions.confidence >= low) & (predictions.confidence <= high)
+    everyone = np.arange(len(graph))
     if selection.label is not None:
         known = selection.label in graph.classes
-        index = graph.classes.index if known else classified.class_index
-        keep &= graph.labels == index(selection.label)
+        label = (graph.classes.index if known else classified.class_index)(selection.label)
+        keep &= _has(graph.answers(everyone), label)
     if selection.prediction is not None:
-        keep &= predictions.classes == classified.class_index(selection.prediction)
+        predicted = classified.class_index(selection.prediction)
+        keep &= _has(predictions.answers(), predicted)
+    if selection.label is not None and selection.prediction is not None and label != predicted:
+        # Of several labels, the one is missed and the other is wrong, as in the confusion matrix.
+        keep &= ~_has(predictions.answers(), label) & ~_has(graph.answers(everyone), predicted)
     if selection.misclassified:
-        keep &= (graph.labels != UNLABELLED) & (graph.labels != predictions.classes)
+        keep &= (graph.labels != UNLABELLED) & ~classified.is_right(everyone)
+    if selection.cell is not None:
+        keep &= in_slice(graph, *selection.cell)
     if selection.scored and graph.unscored is not None:
         keep &= ~graph.unscored
     if selection.changed_by_neighbours:
-        keep &= predictions.classes != classified.predictions_alone.classes
+        keep &= ~is_right(predictions.answers(), classified.predictions_alone.answers())
     if selection.concept is not None:
         at = classified.concept_index(selection.concept)
         keep &= _is_active(classified, at)
     order = predictions.most_confident_first
     return order[keep[order]]
+
+
+def _has(answers: Answers, label: int) -> NDArray[np.bool_]:
+    if answers.ndim == 1:
+        return np.equal(answers, label)
+    return np.asarray(answers[:, label : label + 1].any(axis=1))
 
 
 def _is_active(classified: ClassifiedGraph, concept: int) -> NDArray[np.bool_]:
@@ -85,16 +102,34 @@ def _is_active(classified: ClassifiedGraph, concept: int) -> NDArray[np.bool_]:
     )
 
 
+Cell = tuple[str, str] | None
+
+
+def scored_rows(classified: ClassifiedGraph, splits: tuple[str, ...], cell: Cell = None) -> Rows:
+    """The nodes of these splits, and of one slice, that a score may count."""
+    graph = classified.graph
+    keep = _in_splits(classified, splits) & (graph.labels != UNLABELLED)
+    if graph.unscored is not None:
+        keep &= ~graph.unscored
+    return np.flatnonzero(keep if cell is None else keep & in_slice(graph, *cell))
+
+
 @kept_on_first_argument
 def confusion_matrix(
-    classified: ClassifiedGraph, splits: tuple[str, ...] = ("validation",)
+    classified: ClassifiedGraph, splits: tuple[str, ...] = ("validation",), cell: Cell = None
 ) -> NDArray[np.int64]:
     """(true class, predicted class) counts over the graph's classes, without unscored nodes."""
-    graph = classified.graph
-    rows = _in_splits(classified, splits) & (graph.labels != UNLABELLED)
-    if graph.unscored is not None:
-        rows &= ~graph.unscored
-    return confusion(graph.labels[rows], classified.predictions.classes[rows], len(graph.classes))
+    graph, rows = classified.graph, scored_rows(classified, splits, cell)
+    return confusion(graph.answers(rows), classified.predictions.answers(rows), len(graph.classes))
+
+
+@kept_on_first_argument
+def scorecard(
+    classified: ClassifiedGraph, splits: tuple[str, ...] = ("validation",), cell: Cell = None
+) -> Scorecard | None:
+    """Of the same nodes as `confusion_matrix`; None without any."""
+    graph, rows = classified.graph, scored_rows(classified, splits, cell)
+    return Scorecard.of(graph.classes, graph.answers(rows), classified.predictions.answers(rows))
 
 
 def commonest_confusions(
@@ -142,7 +177,7 @@ def coverage_curve(
     graph, predictions = classified.graph, classified.predictions
     rows = predictions.most_confident_first
     rows = rows[np.isin(rows, graph.scored_rows(part), kind="table")]
-    right = np.cumsum(predictions.classes[rows] == graph.labels[rows])
+    right = np.cumsum(classified.is_right(rows))
     confidence = predictions.confidence[rows]
     thresholds = (
         np.unique(confidence[np.linspace(0, len(rows) - 1, _CURVE_POINTS + 1)[1:].astype(int)])
@@ -170,17 +205,20 @@ def selection_frame(classified: ClassifiedGraph, rows: Rows) -> "pd.DataFrame":
     """A table with a line for each of `rows`."""
     import pandas as pd
 
-    graph, classes = classified.graph, np.array(classified.classes, object)
+    graph, classes = classified.graph, classified.classes
     assert graph.split is not None
     part_names = {part.value: name for name, part in PARTS.items()}
-    return pd.DataFrame(
+    frame = pd.DataFrame(
         {
             "id": [graph.ids[row] for row in rows],
             "title": [graph.titles[row] for row in rows],
             "label": [graph.label(row) for row in rows],
-            "prediction": classes[classified.predictions.classes[rows]],
+            "prediction": classified.predictions.names(classes, rows),
             "confidence": classified.predictions.confidence[rows],
-            "prediction_without_neighbours": classes[classified.predictions_alone.classes[rows]],
+            "prediction_without_neighbours": classified.predictions_alone.names(classes, rows),
             "split": [part_names[part] for part in graph.split[rows].tolist()],
         }
     )
+    for name, cells in graph.columns.items():
+        frame[f"{name} (column)" if name in frame else name] = cells.take(rows).tolist()
+    return frame

@@ -9,7 +9,8 @@ from gcb.arrays import Floats, blocks, largest_first
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.quoted import QuotedPresence
 from gcb.explain.sentences import in_context
-from gcb.graph.graph import Part, Rows
+from gcb.explain.slices import in_slice
+from gcb.graph.graph import Graph, Part, Rows
 from gcb.memo import kept_on_first_argument
 
 _WEIGHT_WORTH_LISTING = 0.15  # of the concept's heaviest
@@ -93,7 +94,7 @@ def preview(classified: ClassifiedGraph, concept: int, limit: int = 8) -> Previe
     graph, presence = classified.graph, classified.presence
     rows = np.flatnonzero(graph.split != Part.TEST)
     if isinstance(presence, QuotedPresence):
-        shown = presence.own[:, [concept]].toarray()[rows, 0]
+        shown = (presence.own[:, [concept]] + presence.stated[:, [concept]]).toarray()[rows, 0]
     else:
         shown = np.concatenate([presence.shown(rows[b])[:, concept] for b in blocks(len(rows))])
     best = largest_first(shown)[:limit]
@@ -117,6 +118,8 @@ def _best_quote(classified: ClassifiedGraph, concept: int, row: int) -> str:
     presence = classified.presence
     if not isinstance(presence, QuotedPresence):
         return ""
+    if column := presence.bottleneck.concepts[concept].column:
+        return classified.graph.columns[column][row]
     uses = presence.uses.take(np.array([row]))
     strengths = presence.bottleneck.strengths[uses.phrases][:, [concept]].toarray()[:, 0]
     start, end = uses.spans[(uses.weights * strengths).argmax()]
@@ -127,6 +130,8 @@ def _phrases(classified: ClassifiedGraph, concept: int) -> list[PhraseProfile]:
     presence, graph = classified.presence, classified.graph
     if not isinstance(presence, QuotedPresence):
         return []
+    if (read := presence.bottleneck.concepts[concept]).column:
+        return [_value(graph, read.column, *member) for member in read.family]
     family, uses = presence.bottleneck.concepts[concept].family, presence.uses
     position = {name: at for at, name in enumerate(presence.bottleneck.phrases.names)}
     members = np.array([position[phrase] for phrase, _ in family], np.int64)
@@ -149,3 +154,11 @@ def _phrases(classified: ClassifiedGraph, concept: int) -> list[PhraseProfile]:
         example = in_context(passage, *uses.spans[at[first]].tolist())
         profiles.append(PhraseProfile(phrase, strength, count, graph.ids[rows[first]], example))
     return sorted(profiles, key=lambda profile: -profile.texts * profile.strength)
+
+
+def _value(graph: Graph, column: str, value: str, strength: float) -> PhraseProfile:
+    rows = np.flatnonzero(in_slice(graph, column, value) & (graph.split != Part.TEST))
+    if not len(rows):
+        return PhraseProfile(value, strength, 0)
+    example = f"{column}: ", graph.columns[column][rows[0]], ""
+    return PhraseProfile(value, strength, len(rows), graph.ids[rows[0]], example)

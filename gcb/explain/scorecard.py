@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from gcb.bottleneck.metrics import Score, confusion, score
+from gcb.arrays import Answers
+from gcb.bottleneck.metrics import Score, score, tallies
 from gcb.explain.classes import ClassScore, class_scores
-from gcb.graph.graph import Rows
 
 
 @dataclass(frozen=True)
@@ -17,11 +17,11 @@ class Scorecard:
     classes: dict[str, ClassScore]
 
     @classmethod
-    def of(cls, names: Sequence[str], labels: Rows, predictions: Rows) -> Self | None:
-        """None without nodes. Both arrays hold positions in `names`."""
+    def of(cls, names: Sequence[str], labels: Answers, predictions: Answers) -> Self | None:
+        """None without nodes. The classes are those of `names`."""
         if not len(labels):
             return None
-        classes = class_scores(names, confusion(labels, predictions, len(names)))
+        classes = class_scores(names, tallies(labels, predictions, len(names)))
         return cls(score(labels, predictions), {each.name: each for each in classes})
 
 

@@ -18,6 +18,7 @@ from gcb.concepts.finding import Finder
 from gcb.errors import ModelError
 from gcb.explain.baseline import Baseline
 from gcb.explain.familiarity import FEWEST_NODES, Familiarity
+from gcb.explain.slices import in_slice
 from gcb.graph.graph import Part
 from gcb.memo import kept_on_first_argument
 from gcb.text.words import Words
@@ -58,6 +59,7 @@ class Textless(ClassifiedGraph):
     origin: Origin
     familiarity: Familiarity
     baseline: Baseline
+    pushes: Floats  # the `usual_pushes` that its graph gave
 
     @property
     def graph_name(self) -> str:
@@ -70,6 +72,10 @@ class Textless(ClassifiedGraph):
     @cached_property
     def speaks_for(self) -> list[int]:
         return list(self.origin.speaks_for)
+
+    @cached_property
+    def usual_pushes(self) -> Floats:
+        return self.pushes
 
     @cached_property
     def fingerprint(self) -> str:
@@ -118,7 +124,14 @@ def without_texts(home: ClassifiedGraph, refit: Refit) -> Textless:
         f"{FEWEST_NODES} of them use."
     )
     fitted = replace(home.bottleneck, candidates=(), notes=(*home.bottleneck.notes, note))
-    return Textless(fitted, NoPresence(), origin_of(home), familiarity_of(home), baseline_of(home))
+    return Textless(
+        fitted,
+        NoPresence(),
+        origin_of(home),
+        familiarity_of(home),
+        baseline_of(home),
+        home.usual_pushes,
+    )
 
 
 def _with_common_phrases(home: ClassifiedGraph, model: QuotedBottleneck) -> list[Concept]:
@@ -129,11 +142,17 @@ def _with_common_phrases(home: ClassifiedGraph, model: QuotedBottleneck) -> list
     kept: list[Concept] = []
     taken = set(map(same_words, model.names))
     for concept in model.concepts:
-        family = [member for member in concept.family if texts[member[0]] >= FEWEST_NODES]
+        column, is_open = concept.column, home.graph.split != Part.TEST
+        family = [
+            (phrase, strength)
+            for phrase, strength in concept.family
+            if (in_slice(home.graph, column, phrase)[is_open].sum() if column else texts[phrase])
+            >= FEWEST_NODES
+        ]
         if not family:
             continue
         name = concept.name
-        if any(0 < texts.get(part, 0) < FEWEST_NODES for part in parts[name]):
+        if not column and any(0 < texts.get(part, 0) < FEWEST_NODES for part in parts[name]):
             numbered = (f"{family[0][0]} {number}" for number in range(2, len(taken) + 3))
             choices = (*(phrase for phrase, _ in family), *numbered)
             name = next(choice for choice in choices if same_words(choice) not in taken)

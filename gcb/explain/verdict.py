@@ -1,6 +1,5 @@
 """A prediction in one plain sentence."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -8,15 +7,15 @@ from typing import Literal
 import numpy as np
 
 from gcb.arrays import Floats, largest_first
-from gcb.bottleneck.interface import Use
 from gcb.concepts.concept import same_words
 
 Piece = tuple[Literal["words", "class", "concept", "quote"], str]
 Kind = Literal["concepts", "default", "too little evidence", "nothing to quote"]
-Place = Literal["own", "own and more nearby", "neighbour", "two links away", "several", "set"]
+Place = Literal[
+    "own", "own and more nearby", "neighbour", "two links away", "several", "cell", "set"
+]
 _MOST_NAMED = 3
 _WORTH_NAMING = 0.35  # of the strongest concept's push
-_SAYS_THE_NAME = 4
 _PLACES: dict[Place, str] = {
     "own": "in its own text",
     "own and more nearby": "in its own text, and more in its neighbours'",
@@ -34,6 +33,7 @@ class Reason:
     concept: str
     quote: str = ""  # empty where the model quotes nothing, or the concept was set by hand
     place: Place | None = None
+    where: str = ""  # in place of its usual words: the column, or how the neighbour is linked
 
     def __str__(self) -> str:
         return _written(self.pieces())
@@ -43,11 +43,62 @@ class Reason:
         yield "concept", self.concept
         if self.place is None:
             return
-        where = _PLACES[self.place]
-        if self.quote and same_words(self.quote) != same_words(self.concept):
+        where, quote, name = (
+            self.where or _PLACES[self.place],
+            *map(same_words, (self.quote, self.concept)),
+        )
+        if self.place == "cell" and name.endswith(f" {quote}"):
+            return
+        if quote and quote != name:
             yield from (("words", " ("), ("quote", self.quote), ("words", f" {where})"))
         else:
             yield "words", f" ({where})"
+
+
+@dataclass(frozen=True)
+class ClassVerdict:
+    """Why a node got one of several classes, or did not. `str` gives the sentence."""
+
+    name: str
+    is_given: bool
+    probability: float
+    threshold: float
+    reasons: tuple[Reason, ...]  # that speak for it
+    against: tuple[Reason, ...] = ()
+    missing: tuple[str, ...] = ()  # concepts that usually give the class, and are absent
+
+    def __str__(self) -> str:
+        return _written(self.pieces())
+
+    def pieces(self) -> list[Piece]:
+        """See `Verdict.pieces`."""
+        if self.is_given:
+            return [("words", "Classified as "), *self.claim(), ("words", ".")]
+        return [("words", "Not "), *self.denial()]
+
+    def claim(self) -> Iterator[Piece]:
+        """A given class, and its reasons."""
+        yield from (("class", self.name), ("words", f" ({percent(self.probability)})"))
+        yield from _listed(" because of ", self.reasons)
+
+    def denial(self) -> Iterator[Piece]:
+        """A class that was not given, and why."""
+        reached, needed = percent(self.probability), percent(self.threshold)
+        needed = "a little more" if reached == needed else needed
+        yield from (("class", self.name), ("words", f" ({reached}; it needs {needed})"))
+        if self.reasons:
+            yield from _listed(": not enough is said by ", self.reasons)
+        else:
+            yield "words", ": next to nothing speaks for it"
+        yield from _listed(". Against it: ", self.against)
+        yield from _listed(". Its usual signs are absent: ", list(map(Reason, self.missing)))
+        yield "words", "."
+
+
+def _listed(opening: str, reasons: Sequence[Reason]) -> Iterator[Piece]:
+    for at, reason in enumerate(reasons):
+        yield "words", opening if not at else " and " if at == len(reasons) - 1 else ", "
+        yield from reason.pieces()
 
 
 @dataclass(frozen=True)
@@ -61,6 +112,8 @@ class Verdict:
     is_what_if: bool
     reasons: tuple[Reason, ...] = ()
     own_share: float | None = None  # of the reasons, in a model whose concepts are only resembled
+    # With several labels: each class that was given, or else the one that came nearest.
+    classes: tuple[ClassVerdict, ...] = ()
 
     @property
     def deciding(self) -> tuple[str, ...]:
@@ -80,7 +133,9 @@ class Verdict:
 
     def _statement(self) -> Iterator[Piece]:
         sure = f" ({percent(self.confidence)})"
-        if self.kind in _GUESSES:
+        if self.classes:
+            yield from self._of_several()
+        elif self.kind in _GUESSES:
             yield from (("words", _GUESSES[self.kind]), ("class", self.prediction))
             yield "words", f"{sure} is only a guess."
         elif self.kind == "default":
@@ -90,10 +145,20 @@ class Verdict:
         else:
             yield from (("words", "Classified as "), ("class", self.prediction))
             yield from (("words", f"{sure} rather than "), ("class", self.runner_up))
-            for at, reason in enumerate(self.reasons):
-                joint = " and " if at == len(self.reasons) - 1 else ", "
-                yield "words", joint if at else self._because()
-                yield from reason.pieces()
+            yield from _listed(self._because(), self.reasons)
+            yield "words", "."
+
+    def _of_several(self) -> Iterator[Piece]:
+        if self.kind == "nothing to quote":
+            yield "words", "No class is given: nothing in its text can be quoted for any concept."
+        elif not self.classes[0].is_given:
+            yield "words", "No class is given. The nearest is "
+            yield from self.classes[0].denial()
+        else:
+            for at, each in enumerate(self.classes):
+                is_last = at == len(self.classes) - 1
+                yield "words", "Classified as " if not at else "; and as " if is_last else "; as "
+                yield from each.claim()
             yield "words", "."
 
     def _because(self) -> str:
@@ -144,36 +209,15 @@ def deciding_concepts(contributions: Floats, pushes: Floats) -> list[int]:
     return [at for at in order if at in cited]
 
 
-def most_telling(name: str, uses: Sequence[Use]) -> list[Use]:
-    """The uses of the one phrase to quote for a concept, from `uses` in order of share.
-
-    It is the phrase that supplies most, with a preference for one that has the name's own words.
-    Where a text says "neural networks", it is not quoted for "neural".
-    """
-    supplied: dict[str, float] = defaultdict(float)
-    for use in uses:
-        supplied[use.phrase] += use.share
-    named = _openings(name)
-
-    def worth(phrase: str) -> float:
-        return supplied[phrase] * (1 + _SAYS_THE_NAME * len(named & _openings(phrase)) / len(named))
-
-    phrase = max(supplied, key=worth)
-    best, *more = found = [use for use in uses if use.phrase == phrase]
-    around = (u for u in uses if u.row == best.row and u.start <= best.start and best.end <= u.end)
-    return found if more else [max(around, key=lambda use: use.end - use.start)]
-
-
-def _openings(phrase: str) -> set[str]:
-    return {word.rstrip("s,")[:5] for word in phrase.casefold().replace("-", " ").split()} or {""}
-
-
 def without_repeats(reasons: Sequence[Reason], greatest: str) -> tuple[Reason, ...]:
     """Words are cited once, unless the second concept that they count for is the `greatest`."""
     kept: list[Reason] = []
     for reason in reasons:
-        quote, earlier = same_words(reason.quote), (same_words(other.quote) for other in kept)
+        quote, earlier = (
+            same_words(reason.quote),
+            (same_words(other.quote) for other in kept if other.place != "cell"),
+        )
         is_repeat = any(quote and other and (quote in other or other in quote) for other in earlier)
-        if reason.concept == greatest or not is_repeat:
+        if reason.concept == greatest or reason.place == "cell" or not is_repeat:
             kept.append(reason)
     return tuple(kept)

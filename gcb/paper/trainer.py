@@ -14,7 +14,7 @@ from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.interface import Bottleneck
 from gcb.bottleneck.predictor import Predictor
 from gcb.bottleneck.recipes import PaperRecipe, Recipe, ResemblanceRecipe
-from gcb.concepts.concept import MAX_NAME_WORDS, Concept
+from gcb.concepts.concept import MAX_NAME_WORDS, NO_PHRASES, Concept
 from gcb.concepts.controls import number_tokens, unrelated_phrases
 from gcb.concepts.llm import LLMSource
 from gcb.concepts.phrases import Phrases
@@ -32,7 +32,8 @@ from gcb.text.mining import mine_phrases
 from gcb.training.calibration import calibrated
 from gcb.training.fitting import fit_predictor
 from gcb.training.selection import rank_greedily
-from gcb.training.teacher import best_own_weight, teacher_targets
+from gcb.training.targets import Targets
+from gcb.training.teacher import Teacher
 from gcb.training.trainer import Choice, Fitter, Trainer, note_dropped
 
 _ROOM = 2  # the shortlist holds at least this many candidates for each concept
@@ -135,9 +136,9 @@ class ResemblanceFitter(CosineFitter):
     recipe: ResemblanceRecipe
 
     @cached_property
-    def targets(self) -> Floats:
+    def targets(self) -> Targets:
         """(examples, classes): the teacher's soft labels."""
-        return teacher_targets(self.positions.vectors, self.examples)
+        return Teacher.of(self.examples).targets(self.positions.vectors)
 
     def rank(self, concepts: Sequence[Concept], count: int, kept: int = 0) -> list[Concept]:
         vectors, equal = self._phrases(concepts, self.model).vectors, np.ones(len(concepts), "f")
@@ -163,9 +164,7 @@ class PaperTrainer(CosineFitter, Trainer):
         with progress.stage("Mining phrases"):
             names = mine_phrases(self.view.documents)
         if not names:
-            raise ConceptError(
-                "The texts hold no phrases to use as concepts; check the text column."
-            )
+            raise ConceptError(NO_PHRASES)
         return Phrases.embed(names, self.embedded.text_encoder)
 
     @property
@@ -245,7 +244,7 @@ class PaperTrainer(CosineFitter, Trainer):
             if isinstance(encoder, DecoupledGCN):
                 own, rows = encoder.per_node(features).numpy(), self.examples.rows
                 parts = unit(own[rows]), unit(self.links.mean(own, rows))
-                encoder = encoder.with_own_weight(best_own_weight(*parts, self.examples))
+                encoder = encoder.with_own_weight(Teacher.of(self.examples).own_weight(*parts))
         return ConceptSpace(encoder, ready.text_only), ready.notes
 
     def _shortlist(

@@ -16,6 +16,7 @@ from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.history import Provenance
 from gcb.errors import ModelError
 from gcb.graph.limits import MAX_UNPACKED_BYTES
+from gcb.storage import graph_parts
 from gcb.storage.earlier import upgraded
 from gcb.storage.manifest import CONTENTS, FORMAT, MANIFEST
 from gcb.storage.members import DAMAGE, Members
@@ -80,6 +81,8 @@ def write(saved: Saved, file: IO[bytes]) -> None:
         if model.has_texts:
             for column in ("ids", "titles", "texts", "keywords"):
                 put(f"nodes/{column}.json", json.dumps(getattr(model.graph, column)))
+            for name, strings in graph_parts.strings_of(model.graph).items():
+                put(name, json.dumps(strings))
         else:
             put(_BASELINE, remembered)
         for name, array in sorted(arrays.items()):

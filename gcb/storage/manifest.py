@@ -6,9 +6,11 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter
 
 from gcb.bottleneck.history import Provenance
+from gcb.bottleneck.link_weights import LinkWeights
 from gcb.bottleneck.metrics import Score
 from gcb.bottleneck.recipes import Recipe
 from gcb.concepts.concept import Concept
+from gcb.graph.arcs import LinkType
 from gcb.text.encoder import TextEncoder
 from gcb.text.words import WordRules
 
@@ -21,6 +23,7 @@ class QuotedSettings:
 
     alpha: Annotated[float, Field(gt=0, le=1)]
     rules: WordRules
+    link_weights: LinkWeights = field(default_factory=LinkWeights)
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Manifest:
     """model.json."""
 
     format: int = FORMAT
-    contains: str = "the graph's ids, titles, texts, keywords, labels and edges"
+    contains: str = "the graph's ids, titles, texts, keywords, labels, edges and named columns"
     graph: str
     data_fingerprint: str
     data_report: tuple[str, ...]
@@ -49,6 +52,9 @@ class Manifest:
     scores: dict[str, Score] = field(default_factory=dict)
     graph_classes: tuple[str, ...]
     class_meanings: tuple[str, ...] = ()
+    link_types: tuple[LinkType, ...] = ()
+    columns: tuple[str, ...] = ()  # of the node table, whose cells the file holds
+    facts: tuple[str, ...] = ()
     concepts: tuple[str, ...]
 
 

@@ -11,12 +11,13 @@ from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.embedded import EmbeddedGraph
 from gcb.bottleneck.history import Provenance
 from gcb.bottleneck.interface import Bottleneck
-from gcb.bottleneck.predictor import Predictor
+from gcb.bottleneck.predictor import Predictor, Thresholds
 from gcb.bottleneck.quoted import QuotedBottleneck, QuotedPresence, phrases_of
 from gcb.bottleneck.recipes import QuotedRecipe
 from gcb.concepts.finding import Uses
 from gcb.concepts.phrases import Phrases
 from gcb.graph.graph import Graph, Part
+from gcb.storage import graph_parts
 from gcb.storage.manifest import Contents, CosineSettings, Manifest, QuotedSettings
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -37,6 +38,7 @@ def taken_apart(
         "edges": graph.edges.astype(np.int32),
         "features": model.embedded.features,
     }
+    arrays |= graph_parts.arrays_of(graph)
     if graph.unscored is not None:
         arrays["unscored"] = graph.unscored
     manifest, contents = described(
@@ -48,15 +50,19 @@ def taken_apart(
         provenance=provenance,
         graph_classes=graph.classes,
         class_meanings=graph.class_meanings,
+        **graph_parts.described(graph),
     )
     return manifest, contents, arrays
 
 
 def predictor_arrays(fitted: Bottleneck) -> dict[str, NDArray[Any]]:
-    """The weights and the bias of each layer."""
+    """The weights and the bias of each layer, and any thresholds."""
     arrays: dict[str, NDArray[Any]] = {}
     for depth, (weights, bias) in enumerate(fitted.predictor.layers):
         arrays |= {f"predictor/weights{depth}": weights, f"predictor/bias{depth}": bias}
+    if (thresholds := fitted.predictor.thresholds) is not None:
+        arrays["predictor/thresholds"] = thresholds.logits
+        arrays["predictor/emptiness"] = np.array(thresholds.emptiness)
     return arrays
 
 
@@ -91,6 +97,14 @@ def put_together(
     """`strings` reads a member of the nodes' strings. Parts that disagree are a ValueError."""
     embedded = _embedded(manifest, arrays, strings)
     shared = shared_fields(manifest, contents, arrays, embedded.features.shape[1])
+    graph, read = (
+        embedded.graph,
+        {concept.column for concept in (*contents.concepts, *contents.candidates)},
+    )
+    require(
+        (graph.label_sets is None) == (shared["predictor"].thresholds is None),
+        read <= {"", *graph.facts},
+    )
     if isinstance(contents.settings, QuotedSettings):
         return _quoted(shared, contents.settings, arrays, embedded)
     return _cosine(shared, contents.settings, arrays, embedded)
@@ -102,7 +116,7 @@ def shared_fields(
     """Those of any `Bottleneck`, whose text vectors have this width."""
     depths = range(sum(name.startswith("predictor/bias") for name in arrays))
     layers = ((arrays[f"predictor/weights{d}"], arrays[f"predictor/bias{d}"]) for d in depths)
-    predictor = Predictor(tuple(layers))
+    predictor = Predictor(tuple(layers), _thresholds(arrays, contents.classes))
     phrases = Phrases(contents.phrases, arrays["phrases"].astype(np.float32))
     shared: dict[str, Any] = {
         "recipe": manifest.recipe,
@@ -124,6 +138,14 @@ def shared_fields(
         isinstance(manifest.recipe, QuotedRecipe) == isinstance(contents.settings, QuotedSettings),
     )
     return shared
+
+
+def _thresholds(arrays: Arrays, classes: int) -> Thresholds | None:
+    if "predictor/thresholds" not in arrays:
+        return None
+    logits, emptiness = arrays["predictor/thresholds"], float(arrays["predictor/emptiness"])
+    require(logits.shape == (classes,), np.isfinite(logits).all(), 0 < emptiness <= 1)
+    return Thresholds(logits.astype(np.float32), emptiness)
 
 
 def _embedded(
@@ -150,6 +172,7 @@ def _embedded(
         keywords=_KEYWORDS.validate_python(strings("nodes/keywords.json", nodes)),
         name=manifest.graph,
         report=manifest.data_report,
+        **graph_parts.fields(manifest, arrays, lambda name: strings(name, nodes)),
     )
     require(
         len(ids) == len(titles) == len(texts) == nodes,
@@ -162,6 +185,7 @@ def _embedded(
         np.isin(split, list(Part)).all(),
         graph.class_meanings or len(graph.labelled_rows(Part.TRAIN)),
         len(graph.class_meanings) in (0, len(graph.classes)),
+        graph_parts.fit_together(graph),
     )
     return EmbeddedGraph(graph, features, manifest.text_encoder)
 
@@ -173,7 +197,7 @@ def quoted_parts(fitted: QuotedBottleneck) -> tuple[QuotedSettings, dict[str, ND
         "centre": fitted.centre,
         "phrase_centre": fitted.phrase_centre,
     }
-    return QuotedSettings(fitted.alpha, fitted.rules), arrays
+    return QuotedSettings(fitted.alpha, fitted.rules, fitted.link_weights), arrays
 
 
 def quoted_bottleneck(
@@ -183,7 +207,13 @@ def quoted_bottleneck(
     centres: dict[str, Any] = {
         name: arrays[name].astype(np.float32) for name in ("centre", "phrase_centre")
     }
-    fitted = QuotedBottleneck(**shared, **centres, rules=settings.rules, alpha=settings.alpha)
+    fitted = QuotedBottleneck(
+        **shared,
+        **centres,
+        rules=settings.rules,
+        alpha=settings.alpha,
+        link_weights=settings.link_weights,
+    )
     require(
         list(fitted.phrases.names) == phrases_of(fitted.concepts) and fitted.predictor.is_linear,
         all(centre.shape == fitted.phrases.vectors.shape[1:] for centre in centres.values()),

@@ -41,6 +41,7 @@ def taken_apart(model: ClassifiedGraph) -> tuple[Manifest, Contents, parts.Array
         "familiarity/weights": model.familiarity.weights,
         "baseline/confidence": baseline.confidence,
         "baseline/is_right": baseline.is_right,
+        "usual_pushes": model.pushes.astype(np.float16),
     }
     manifest, contents = parts.described(
         model,
@@ -71,7 +72,10 @@ def put_together(
     shared = parts.shared_fields(manifest, contents, arrays, width)
     fitted = parts.quoted_bottleneck(shared, settings, arrays)
     confidence, is_right = arrays["baseline/confidence"], arrays["baseline/is_right"]
+    # Only a model of several labels needs them.
+    pushes = arrays.get("usual_pushes", fitted.predictor.layers[0][0]).astype(np.float32)
     parts.require(
+        pushes.shape == (len(fitted.concepts), len(fitted.classes)),
         len(landmarks) and landmarks.shape[1:] == (width,) and weights.shape == (3,),
         confidence.ndim == 1 and confidence.shape == is_right.shape,
         len(known.speaks_for) == len(known.tally.concepts) == len(fitted.concepts),
@@ -85,4 +89,5 @@ def put_together(
         Origin(manifest.graph, manifest.data_fingerprint, manifest.scores, known.speaks_for),
         Familiarity(centre, landmarks, weights),
         Baseline(known.tally, known.flagged, confidence, is_right.astype(bool), known.test),
+        pushes,
     )

@@ -21,11 +21,11 @@ def set_gate(model: ClassifiedGraph, concept: str, gate: float) -> ClassifiedGra
 
 
 def is_same(one: ClassifiedGraph, other: ClassifiedGraph) -> bool:
-    """Whether the two have the same concepts, phrases and gates."""
+    """Whether the two have the same concepts, phrases, gates and weights of links."""
     first, second = (
         [replace(c, edited=False) for c in m.bottleneck.concepts] for m in (one, other)
     )
-    return first == second
+    return first == second and one.bottleneck.link_weights == other.bottleneck.link_weights
 
 
 def rename_concept(model: ClassifiedGraph, concept: str, name: str) -> ClassifiedGraph:
@@ -78,9 +78,9 @@ class Editor:
     def add_phrase(self, concept: str, phrase: str) -> ClassifiedGraph:
         """At full strength."""
         at = self.model.concept_index(concept)
-        return self._refit(
-            self._replaced({at: self._with(self._concepts[at], tidy_phrase(phrase))})
-        )
+        family = self._concepts[at]
+        tidy = tidy_name(phrase) if family.column else tidy_phrase(phrase)
+        return self._refit(self._replaced({at: self._with(family, tidy)}))
 
     def remove_phrase(self, concept: str, phrase: str) -> ClassifiedGraph:
         """In any of its spellings."""
@@ -93,6 +93,7 @@ class Editor:
         if source == goal:
             raise ConceptError(f"{phrase!r} is in {self.model.concepts[goal]!r} already.")
         family = self._concepts[source]
+        _require_one_source([family, self._concepts[goal]])
         moved = family.phrases[self._member(family, phrase)]
         changes = {
             source: self._without(family, [moved]),
@@ -107,9 +108,12 @@ class Editor:
         if len(places) < 2:
             raise ConceptError("Name at least two different concepts to merge.")
         parts, family = [self._concepts[at] for at in places], dict[str, float]()
+        _require_one_source(parts)
         for phrase, strength in (member for part in parts for member in part.family):
             family[phrase] = max(strength, family.get(phrase, 0))
-        merged = Concept(_free_name(self.model, name, places), (), (), max(p.gate for p in parts))
+        merged = replace(
+            parts[0], name=_free_name(self.model, name, places), gate=max(p.gate for p in parts)
+        )
         changes: dict[int, Concept | None] = dict.fromkeys(places)
         return self._refit(
             self._replaced(changes | {places[0]: merged.with_family(family.items())})
@@ -167,6 +171,8 @@ class Editor:
         return self.fitter.with_candidates(refitted, _spare(refitted))
 
     def _position(self, concept: Concept, phrase: str) -> int | None:
+        if concept.column:
+            return position_of(phrase, concept.phrases)
         *members, wanted = _rules_of(self.model).keys([*concept.phrases, phrase])
         return members.index(wanted) if wanted in members else None
 
@@ -203,6 +209,14 @@ def _rules_of(model: ClassifiedGraph) -> WordRules:
             "phrases, train again with the default recipe and keep this model's concepts."
         )
     return model.bottleneck.rules
+
+
+def _require_one_source(concepts: Sequence[Concept]) -> None:
+    if len({concept.column for concept in concepts}) > 1:
+        raise ConceptError(
+            "A concept reads either the text or one column, so these cannot share their phrases; "
+            "choose concepts of one kind."
+        )
 
 
 def _free_name(model: ClassifiedGraph, typed: str, leaving: Sequence[int] = ()) -> str:

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from gcb.arrays import Answers, Mask
 from gcb.graph.graph import Graph, Part, Rows
 
 _MOST_PER_PART = 20_000
@@ -18,6 +19,7 @@ class Examples:
     train_labels: Rows
     validation_labels: Rows
     classes: int
+    sets: Mask | None = None  # (training and validation nodes, classes), with several labels
 
     @classmethod
     def of(cls, view: Graph, seed: int) -> Self:
@@ -35,7 +37,8 @@ class Examples:
             train = np.concatenate(members)[np.argsort(turn, kind="stable")[:_MOST_PER_PART]]
         validation = sample(view.labelled_rows(Part.VALIDATION))
         rows = np.concatenate([train, validation, sample(np.flatnonzero(view.labels < 0))])
-        return cls(rows, view.labels[train], view.labels[validation], len(view.classes))
+        sets = None if view.label_sets is None else view.label_sets[np.append(train, validation)]
+        return cls(rows, view.labels[train], view.labels[validation], len(view.classes), sets)
 
     @property
     def train(self) -> slice:
@@ -48,8 +51,18 @@ class Examples:
         return slice(self.train.stop, self.train.stop + len(self.validation_labels))
 
     @property
-    def judges(self) -> tuple[slice, Rows]:
+    def train_answers(self) -> Answers:
+        """The training nodes' labels, or their sets of labels."""
+        return self.train_labels if self.sets is None else self.sets[self.train]
+
+    @property
+    def validation_answers(self) -> Answers:
+        """As `train_answers`."""
+        return self.validation_labels if self.sets is None else self.sets[self.validation]
+
+    @property
+    def judges(self) -> tuple[slice, Answers]:
         """The validation nodes and their labels. A tiny graph has only training nodes to ask."""
         if len(self.validation_labels):
-            return self.validation, self.validation_labels
-        return self.train, self.train_labels
+            return self.validation, self.validation_answers
+        return self.train, self.train_answers

@@ -10,6 +10,7 @@ from gcb.arrays import Floats, Indices, largest_first, unit
 from gcb.concepts.concept import same_words
 from gcb.training.kinship import kin, kinds
 from gcb.training.linear import fit_linear
+from gcb.training.targets import Targets
 from gcb.training.vocabulary import Vocabulary
 
 _NAMES, _NAMES_PER_CONCEPT = 1200, 3
@@ -54,13 +55,15 @@ class Families:
     student: Floats  # (width, classes): which classes a meaning points to
 
     @classmethod
-    def taught(cls, vocabulary: Vocabulary, targets: Floats) -> "Families":
-        """targets: (examples, classes)."""
+    def taught(cls, vocabulary: Vocabulary, targets: Targets) -> "Families":
+        """With a student that learns the examples' `targets`."""
         weights = vocabulary.weights()
         fitted = fit_linear(weights @ vocabulary.meanings, targets, _PENALTY, steps=_STEPS)
         student = fitted.layers[0][0]
-        mass = weights.T @ targets.sum(axis=1)
-        return cls(vocabulary, weights, mass, student - student.mean(axis=1, keepdims=True))
+        mass = weights.T @ targets.hits.sum(axis=1)
+        if targets.misses is None:  # what all classes share says nothing of any
+            student = student - student.mean(axis=1, keepdims=True)
+        return cls(vocabulary, weights, mass, student)
 
     def mined(self, count: int) -> Offer:
         """Enough candidates to choose `count` concepts from."""

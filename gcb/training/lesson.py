@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from gcb.arrays import Floats, softmax
+from gcb.arrays import Floats
 from gcb.bottleneck.quoted import Spreading
 from gcb.bottleneck.spreading import Links
 from gcb.training.fitting import penalty_for
 from gcb.training.linear import fit_linear
 from gcb.training.selection import rank_greedily
+from gcb.training.targets import Targets
 
 _SAME_FAMILY = 0.7  # cosine between two families' phrases, weighted by use
 _ROUNDS, _STEP, _PULL_BACK = 20, 0.05, 1e-5
@@ -22,7 +23,7 @@ _SMALLEST_ACTIVATION = 0.03  # the power's slope has no bound at zero
 class Lesson:
     """Below, `weights` is u, (examples, phrases), and `strengths` is s, (concepts, phrases)."""
 
-    targets: Floats  # (examples, classes)
+    targets: Targets
     links: Links  # among the examples
     spreading: Spreading
 
@@ -38,12 +39,16 @@ class Lesson:
         count: int,
         preference: Floats,
         kept: int = 0,
+        facts: Floats | None = None,
     ) -> list[int]:
-        """See `rank_greedily`. A family much like a chosen one waits until no other is left."""
+        """See `rank_greedily`. A family much like a chosen one waits until no other is left.
+
+        facts: (examples, concepts), the activations of those that read a column.
+        """
         overlaps = (strengths @ diags_array(weights.sum(axis=0)) @ strengths.T).toarray()
         sizes = np.sqrt(overlaps.diagonal()).clip(min=1e-12)
         repeats = overlaps / sizes / sizes[:, None] > _SAME_FAMILY
-        activations = self.activations(weights, strengths)
+        activations = self.activations(weights, strengths) + (0 if facts is None else facts)
         return rank_greedily(
             activations, self.targets, count, preference=preference, repeats=repeats, kept=kept
         )
@@ -51,7 +56,7 @@ class Lesson:
     def tuned(self, weights: csr_array, strengths: csr_array) -> csr_array:
         """The same members, with strengths moved by a few Adam steps to fit the targets."""
         alpha, power = self.spreading.own_weight, self.spreading.power
-        node_weights, tuned = self.targets.sum(axis=1, keepdims=True), strengths.copy()
+        tuned = strengths.copy()
         concepts, phrases = strengths.tocoo().coords
         used, phrases = np.unique(phrases, return_inverse=True)
         penalty = penalty_for(self.targets)
@@ -63,7 +68,7 @@ class Lesson:
                 steps = 5 if fitted else 30
                 fitted = fit_linear(activations, self.targets, penalty, start=fitted, steps=steps)
             assert fitted is not None
-            errors = softmax(fitted.logits(activations)) * node_weights - self.targets
+            errors = self.targets.errors(fitted.logits(activations))
             slopes = errors @ fitted.layers[0][0].T * power
             slopes *= activations.clip(min=_SMALLEST_ACTIVATION) ** np.float32(1 - 1 / power)
             if alpha < 1:

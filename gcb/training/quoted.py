@@ -13,19 +13,31 @@ from gcb import progress
 from gcb.arrays import Floats, unit
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.interface import Bottleneck
+from gcb.bottleneck.link_weights import LinkWeights
 from gcb.bottleneck.predictor import Predictor
-from gcb.bottleneck.quoted import QuotedBottleneck, Spreading, phrases_of, strength_matrix
+from gcb.bottleneck.quoted import (
+    QuotedBottleneck,
+    QuotedPresence,
+    Spreading,
+    phrases_of,
+    strength_matrix,
+)
 from gcb.bottleneck.recipes import QuotedRecipe
-from gcb.concepts.concept import MAX_NAME_WORDS, Concept, fits
+from gcb.bottleneck.spreading import Links
+from gcb.concepts.concept import MAX_NAME_WORDS, NO_PHRASES, Concept, fits, same_words
 from gcb.concepts.controls import number_tokens
+from gcb.concepts.facts import fact_matrix, typed_fact
 from gcb.concepts.phrases import Phrases
 from gcb.errors import ConceptError
 from gcb.text.rules import rules_for
 from gcb.text.words import WordRules, Words
+from gcb.training.facts import offered_facts, other_values
 from gcb.training.families import Families, Offer
 from gcb.training.fitting import fewest_that_serve, fit_predictor
 from gcb.training.lesson import Lesson
-from gcb.training.teacher import best_own_weight, blend, teacher_targets
+from gcb.training.link_weights import learned_weights
+from gcb.training.targets import Targets
+from gcb.training.teacher import Teacher, blend
 from gcb.training.trainer import Choice, Trainer, note_dropped
 from gcb.training.typed import suggested_phrases, typed_concepts
 from gcb.training.vocabulary import Sample, Vocabulary
@@ -40,8 +52,8 @@ class QuotedTrainer(Trainer):
     """Every stage after the teacher takes `targets` as an argument, so others can be supplied."""
 
     recipe: QuotedRecipe
-    model: QuotedBottleneck | None = None  # being edited: its rules, centres and α stand
-    given_targets: Floats | None = None  # (examples, classes), in place of the teacher's
+    model: QuotedBottleneck | None = None  # being edited: its rules, centres, α and links stand
+    given_targets: Targets | None = None  # in place of the teacher's
 
     @cached_property
     def rules(self) -> WordRules:
@@ -49,16 +61,37 @@ class QuotedTrainer(Trainer):
         return self.model.rules if self.model else rules_for(self.view.documents)
 
     @cached_property
-    def own_weight(self) -> float:
-        """α."""
-        return self.model.alpha if self.model else best_own_weight(*self._vectors, self.examples)
+    def facts(self) -> list[Concept]:
+        """What the graph's fact columns offer, the most telling first."""
+        return offered_facts(self.view)
 
     @cached_property
-    def targets(self) -> Floats:
-        """(examples, classes)."""
+    def teacher(self) -> Teacher:
+        """It knows the facts too."""
+        return Teacher.of(self.examples, self.stated(self.facts))
+
+    @cached_property
+    def link_weights(self) -> LinkWeights:
+        """How much each type and direction of link counts."""
+        if self.model:
+            return self.model.link_weights
+        return learned_weights(self.view, self.features, self.examples, self.teacher)
+
+    @cached_property
+    def links(self) -> Links:
+        return self.link_weights.links(self.view)
+
+    @cached_property
+    def own_weight(self) -> float:
+        """α."""
+        return self.model.alpha if self.model else self.teacher.own_weight(*self._vectors)
+
+    @cached_property
+    def targets(self) -> Targets:
+        """Of the examples."""
         if self.given_targets is not None:
             return self.given_targets
-        return teacher_targets(blend(*self._vectors, self.own_weight), self.examples)
+        return self.teacher.targets(blend(*self._vectors, self.own_weight))
 
     @cached_property
     def sample(self) -> Sample:
@@ -92,20 +125,27 @@ class QuotedTrainer(Trainer):
         most = count or self.recipe.most_concepts(self.examples.classes)
         _ = self.vocabulary  # it shows its own progress
         with progress.stage("Choosing concepts"):
+            facts = self.facts if count is None else self.facts[: count // 2]
+            spare, most = self.facts[len(facts) :], most - (len(facts) if count else 0)
             if proposed is not None:
-                return self._choose_among(proposed, most)
-            ranked = self._ranked(self.families.mined(self._room(most)), most + _SPARE)
-            if count is None:
-                # Once the texts have no good names left, more concepts would be fragments.
-                is_poor = ranked.quality < _POOR_NAME
-                ranked = ranked.take(np.argsort(is_poor, kind="stable"))
-                most = min(most, max(int((~is_poor).sum()), 2 * self.examples.classes))
-                strengths = ranked.strengths[:most]
-                activations = self.lesson.activations(self.vocabulary.weights(strengths), strengths)
-                counts = {min(len(ranked), ceil(share * most)) for share in _SHARES_TRIED}
-                count = fewest_that_serve(activations, self.targets, self.examples, sorted(counts))
-            concepts = self._concepts(ranked, tuned=count)
-            return concepts[:count], concepts[count:]
+                concepts, candidates = self._choose_among(proposed, most)
+            else:
+                concepts, candidates = self._choose_mined(most, facts if count is None else None)
+            taken = {same_words(concept.name) for concept in (*concepts, *candidates)}
+            facts, spare = (
+                [c for c in each if same_words(c.name) not in taken] for each in (facts, spare)
+            )
+            return concepts + facts, spare + candidates
+
+    def stated(self, concepts: Sequence[Concept]) -> Floats:
+        """(examples, concepts) activations of those that read a column, and 0 for the others."""
+        stated: Floats = fact_matrix(concepts, self.view)[self.examples.rows].toarray()
+        return stated
+
+    def activations(self, presence: QuotedPresence, spreading: Spreading) -> Floats:
+        """(examples, concepts), as training may see them."""
+        spread = spreading.at(presence.own[self.visible], self.links, self.examples.rows)
+        return presence.with_facts(spread, self.visible[self.examples.rows])
 
     def rank(self, concepts: Sequence[Concept], count: int, kept: int = 0) -> list[Concept]:
         respelled, table = self._with_meanings(concepts, self.model)
@@ -113,15 +153,15 @@ class QuotedTrainer(Trainer):
         weights = self.sample.weights(uses, table.vectors)
         strengths = csr_array(strength_matrix(respelled, table.names).T)
         equal = np.ones(len(concepts), np.float32)
-        return [concepts[at] for at in self.lesson.ranking(weights, strengths, count, equal, kept)]
+        order = self.lesson.ranking(weights, strengths, count, equal, kept, self.stated(concepts))
+        return [concepts[at] for at in order]
 
     def fit(
         self, concepts: Sequence[Concept], earlier: ClassifiedGraph | None = None
     ) -> ClassifiedGraph:
         unfitted = self.unfitted(concepts, earlier)
         presence = unfitted.presence(self.embedded, earlier.presence if earlier else None)
-        own = presence.own[self.visible]
-        activations = unfitted.spreading.at(own, self.links, self.examples.rows)
+        activations = self.activations(presence, unfitted.spreading)
         fitted = replace(unfitted, predictor=self.predictor_for(activations))
         return ClassifiedGraph(fitted, replace(presence, bottleneck=fitted))
 
@@ -148,15 +188,25 @@ class QuotedTrainer(Trainer):
             centre=self.sample.centre,
             phrase_centre=self.model.phrase_centre if self.model else self.vocabulary.centre,
             alpha=self.own_weight,
+            link_weights=self.link_weights,
         )
 
     def concepts_named(self, names: Sequence[str]) -> list[Concept]:
-        return typed_concepts(self.vocabulary, names, self.embedded.text_encoder)
+        facts = {name: typed_fact(name, self.view) for name in names}
+        worded, encoder = [name for name in names if not facts[name]], self.embedded.text_encoder
+        found = iter(typed_concepts(self.vocabulary, worded, encoder) if worded else ())
+        return [facts[name] or next(found) for name in names]
 
     def adopt(self, model: Bottleneck, concepts: Sequence[Concept]) -> list[Concept]:
+        if missing := [name for name in model.facts if name not in self.view.facts]:
+            raise ConceptError(
+                f"The kept concepts read the column {missing[0]!r}; name it with --facts."
+            )
         return list(concepts) if model.quotes else super().adopt(model, concepts)
 
     def suggestions(self, concept: Concept) -> list[str]:
+        if concept.column:
+            return other_values(concept, self.view)
         return suggested_phrases(self.vocabulary, concept, self.embedded.text_encoder)
 
     def rankings(
@@ -199,9 +249,7 @@ class QuotedTrainer(Trainer):
         weights = self.families.weights
         offer = offer.take(np.flatnonzero(offer.strengths @ weights.sum(axis=0) > 0))
         if not len(offer):
-            raise ConceptError(
-                "The texts hold no phrases to use as concepts; check the text column."
-            )
+            raise ConceptError(NO_PHRASES)
         return offer.take(self.lesson.ranking(weights, offer.strengths, count, offer.quality))
 
     def _concepts(self, offer: Offer, *, tuned: int) -> list[Concept]:
@@ -210,6 +258,24 @@ class QuotedTrainer(Trainer):
         first = self.lesson.tuned(self.vocabulary.weights(first), first)
         concepts = self.vocabulary.concepts(offer.names[:tuned], first)
         return concepts + self.vocabulary.concepts(offer.names[tuned:], offer.strengths[tuned:])
+
+    def _choose_mined(self, most: int, beside: Sequence[Concept] | None) -> Choice:
+        """Exactly `most`; or, `beside` these facts, as few as serve."""
+        ranked, count = self._ranked(self.families.mined(self._room(most)), most + _SPARE), most
+        if beside is not None:
+            # Once the texts have no good names left, more concepts would be fragments.
+            is_poor = ranked.quality < _POOR_NAME
+            ranked = ranked.take(np.argsort(is_poor, kind="stable"))
+            most = min(most, max(int((~is_poor).sum()), 2 * self.examples.classes))
+            strengths = ranked.strengths[:most]
+            spread = self.lesson.activations(self.vocabulary.weights(strengths), strengths)
+            activations = np.hstack([self.stated(beside), spread])
+            counts = sorted({len(beside) + min(len(ranked), ceil(s * most)) for s in _SHARES_TRIED})
+            count = fewest_that_serve(activations, self.targets, self.examples, counts) - len(
+                beside
+            )
+        concepts = self._concepts(ranked, tuned=count)
+        return concepts[:count], concepts[count:]
 
     def _choose_among(self, proposed: Sequence[str], count: int) -> Choice:
         names = [name for name in proposed if fits(name, MAX_NAME_WORDS)]
@@ -241,7 +307,9 @@ class QuotedTrainer(Trainer):
         keys = dict(zip(phrases, self.rules.keys(phrases), strict=True))
         spelling = {key: phrase for phrase, key in keys.items()}  # a known one comes last, and wins
         respelled = [
-            concept.with_family({spelling[keys[p]]: s for p, s in concept.family}.items())
+            concept
+            if concept.column
+            else concept.with_family({spelling[keys[p]]: s for p, s in concept.family}.items())
             for concept in concepts
         ]
         names = phrases_of(respelled)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from gcb.arrays import Floats, Mask, blocks, softmax
+from gcb.arrays import Floats, Mask, blocks
 from gcb.bottleneck.predictor import Predictor
 from gcb.training.linear import fit_linear
+from gcb.training.targets import Targets
 
 _RIDGE = 0.3  # in mean variances: it keeps a faint concept from winning by correcting a strong one
 _GROWTH = 0.15  # by which the chosen concepts grow between two fits
@@ -16,7 +17,7 @@ _PENALTY, _STEPS = 2e-5, 8
 
 def rank_greedily(
     activations: Floats,
-    targets: Floats,
+    targets: Targets,
     count: int,
     *,
     preference: Floats,
@@ -25,13 +26,13 @@ def rank_greedily(
 ) -> list[int]:
     """The first `count` columns of a forward selection that starts with the first `kept`.
 
-    activations: (nodes, candidates). targets: (nodes, classes). preference: (candidates,) factors
-    on their gains. repeats: (candidates, candidates), true where two say the same.
+    activations: (nodes, candidates). preference: (candidates,) factors on their gains.
+    repeats: (candidates, candidates), true where two say the same.
 
     A candidate's gain is the fall in loss that one Newton step promises for the classes that it
     speaks for. The step's curvature counts only the variance that the chosen ones do not explain.
     """
-    node_weights = targets.sum(axis=1)
+    node_weights, hits = targets.node_weights / targets.node_weights.sum(), targets.hits
     means = node_weights @ activations
     covariance = np.zeros((len(means), len(means)), np.float32)
     for block in blocks(len(activations)):
@@ -44,18 +45,18 @@ def rank_greedily(
     count, preference = min(count, len(means)), preference.astype(float)
     unexplained, is_repeat = covariance.diagonal().copy(), np.zeros(len(means), bool)
     factor = np.zeros((count, len(means)), np.float32)  # the chosen rows of its Cholesky factor
-    owners = (targets.T @ activations / targets.sum(axis=0)[:, None]).argmax(axis=0)
+    owners = (hits.T @ activations / hits.sum(axis=0)[:, None]).argmax(axis=0)
     chosen: list[int] = []
-    fitted = Predictor(((targets[:0], np.log(targets.sum(axis=0))),))
+    fitted = Predictor(((hits[:0], targets.usual_logits),))
     while len(chosen) < count:
         columns = activations[:, chosen]
         fitted = fit_linear(
             columns, targets, _PENALTY, start=_widened(fitted, len(chosen)), steps=_STEPS
         )
-        guesses = softmax(fitted.logits(columns)).clip(min=1e-9)
-        errors = targets - guesses * node_weights[:, None]
+        guesses = targets.probabilities(fitted.logits(columns)).clip(min=1e-9)
+        errors = hits - guesses * targets.weights
         pulls = activations.T @ errors - np.outer(means, errors.sum(axis=0))
-        pulls /= np.sqrt((node_weights @ (guesses * (1 - guesses))).clip(min=1e-9))
+        pulls /= np.sqrt((targets.weights * guesses * (1 - guesses)).sum(axis=0).clip(min=1e-9))
         batch = max(1, kept - len(chosen), int(_GROWTH * len(chosen)))
         for done in range(len(chosen), min(count, len(chosen) + batch)):
             gains = np.square(pulls.clip(min=0)).sum(axis=1) / unexplained.clip(min=1e-12) + 1e-30

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, hstack
 
 from gcb import progress
 from gcb.arrays import Floats, Halves, Indices, Mask, blocks, largest_first, unit
-from gcb.concepts.concept import MAX_PHRASE_WORDS, Concept, fits
+from gcb.concepts.concept import MAX_PHRASE_WORDS, NO_PHRASES, Concept, fits
 from gcb.concepts.finding import Finder, Uses
 from gcb.concepts.weighing import Weighing
 from gcb.errors import ConceptError
@@ -84,9 +84,7 @@ class Vocabulary:
             runs = recurring_runs(sample.passages, words, _MOST_RUNS)
             phrases = words.rules.distinct([*mined, *runs])
         if not phrases:
-            raise ConceptError(
-                "The texts hold no phrases to use as concepts; check the text column."
-            )
+            raise ConceptError(NO_PHRASES)
         vectors = encoder.embed_phrases(phrases)
         if _has_long_tail(words) and (everyday := everyday_words(words.rules)):
             # The next name will be one that no text has used yet. The whole list is embedded, so

@@ -12,7 +12,8 @@ from gcb.training.calibration import calibrated
 from gcb.training.examples import Examples
 from gcb.training.linear import fit_linear
 from gcb.training.selection import rank_greedily
-from gcb.training.teacher import teacher_targets
+from gcb.training.targets import Targets
+from gcb.training.teacher import Teacher
 
 
 def problem(seed, nodes=60, features=5, classes=3):
@@ -32,13 +33,13 @@ def test_the_solver_reaches_the_minimum_that_scipy_finds(seed):
         fit = -(targets * log_softmax(inputs @ weights + bias, axis=1)).sum()
         return fit + 0.001 * (weights**2).sum() / 2
 
-    weights, bias = fit_linear(inputs, targets, 0.001).layers[0]
+    weights, bias = fit_linear(inputs, Targets(targets), 0.001).layers[0]
     assert loss(np.append(weights, bias).astype(float)) < minimize(loss, np.zeros(18)).fun + 2e-4
 
 
 def test_activations_that_never_fire_leave_the_class_shares():
     inputs, targets = problem(0)
-    fitted = fit_linear(0 * inputs, targets, 1e-6)
+    fitted = fit_linear(0 * inputs, Targets(targets), 1e-6)
     assert softmax(fitted.logits(0 * inputs[0])) == pytest.approx(targets.sum(0), abs=2e-3)
 
 
@@ -55,7 +56,7 @@ def test_the_teacher_follows_the_class_mix_of_the_unlabelled_nodes():
     labels = np.array(([0] * 40 + [1] * 10) * 2 + [0] * 50 + [1] * 450)
     noise = np.random.default_rng(0).standard_normal((600, 8), "f")
     examples = Examples(np.arange(600), labels[:50], labels[50:100], 2)
-    targets = teacher_targets(np.eye(8, dtype="f")[labels] + 0.2 * noise, examples)
+    targets = Teacher.of(examples).targets(np.eye(8, dtype="f")[labels] + 0.2 * noise).hits
     assert (targets.argmax(axis=1) == labels).mean() > 0.97
     assert ((targets[:50] > 0).sum(axis=1) == 1).all()
     assert targets.sum(axis=0).tolist() == pytest.approx([0.25, 0.75], abs=0.05)  # √0.1 : √0.9
@@ -72,7 +73,9 @@ def ranked(activations, targets, count, twins=(), kept=0):
     repeats = np.eye(activations.shape[1], dtype=bool)
     repeats[np.ix_(twins, twins)] = True
     equal = np.ones(len(repeats), "f")
-    return rank_greedily(activations, targets, count, preference=equal, repeats=repeats, kept=kept)
+    return rank_greedily(
+        activations, Targets(targets), count, preference=equal, repeats=repeats, kept=kept
+    )
 
 
 def test_selection_finds_one_concept_for_each_class():

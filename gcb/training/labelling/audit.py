@@ -17,6 +17,7 @@ from gcb.graph.splits import twin_groups
 from gcb.memo import kept_on_first_argument
 from gcb.training.labelling.positions import Positions, one_hot
 from gcb.training.linear import fit_linear
+from gcb.training.targets import Targets
 
 _FOLDS, _PENALTY, _STEPS = 5, 0.5, 20
 _MOST_WITNESSES, _MOST_WEIGHED = 20_000, 4000
@@ -134,7 +135,7 @@ def _probed(points: Floats, witnesses: Indices, answers: Floats) -> Floats:
         taught = folds != fold
         count = np.count_nonzero(taught)
         inputs, targets = points[witnesses[taught]], (answers[taught] + 1e-3) / count
-        probes.append(fit_linear(inputs, targets, _PENALTY / count, steps=_STEPS))
+        probes.append(fit_linear(inputs, Targets(targets), _PENALTY / count, steps=_STEPS))
     logits: Floats = np.mean([probe.logits(points) for probe in probes], axis=0)
     for fold, probe in enumerate(probes):
         logits[witnesses[folds == fold]] = probe.logits(points[witnesses[folds == fold]])

@@ -57,7 +57,7 @@ def _ranked(trainer: QuotedTrainer, pool: Indices, wanted: int) -> Indices:
     examples, points = trainer.examples, _positions(trainer).mixed(trainer.own_weight)
     labelled, classes = len(examples.train_labels), examples.classes
     random = np.random.default_rng([trainer.seed, labelled])
-    logs = np.log(trainer.targets[pool].clip(min=1e-30))
+    logs = np.log(trainer.targets.hits[pool].clip(min=1e-30))
     second, first = np.partition(logs, -2, axis=1)[:, -2:].T
     unsure_first = pool[np.argsort(first - second, kind="stable")]
 
@@ -69,7 +69,7 @@ def _ranked(trainer: QuotedTrainer, pool: Indices, wanted: int) -> Indices:
 
     # A class without a label gets its most typical claim, at every second place at most.
     missing = random.permutation(np.setdiff1d(np.arange(classes), examples.train_labels))
-    centres = trainer.targets[:, missing].T @ points
+    centres = trainer.targets.hits[:, missing].T @ points
     typical = pool[(centres @ points[pool].T).argmax(axis=1)][: len(varied)]
     leading = np.insert(varied, np.arange(len(typical)) + labelled % 2, typical)
     return np.concatenate([leading, unsure_first])

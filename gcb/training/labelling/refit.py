@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from gcb.arrays import Floats
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.embedded import EmbeddedGraph
-from gcb.bottleneck.quoted import QuotedBottleneck, QuotedPresence
+from gcb.bottleneck.quoted import QuotedPresence
 from gcb.bottleneck.recipes import QuotedRecipe
 from gcb.concepts.concept import position_of
 from gcb.errors import ModelError
 from gcb.graph.graph import Graph, Part
 from gcb.memo import share_kept
+from gcb.training.calibration import as_sure_as
 from gcb.training.labelling.answers import has_few_labels
 from gcb.training.labelling.classes import with_meanings
 from gcb.training.labelling.trainer import GuidedTrainer
@@ -57,16 +57,17 @@ def refitted(model: ClassifiedGraph, graph: Graph) -> ClassifiedGraph:
     trainer = quoted_trainer(before.recipe, embedded, before.seed)
     if not graph.class_meanings:
         trainer.begin_editing(before)  # many labels have settled α
+    trainer.link_weights = before.link_weights
     fitted = replace(before, classes=trainer.view.classes, alpha=trainer.own_weight)
-    own = presence.own[trainer.visible]
-    activations = fitted.spreading.at(own, trainer.links, trainer.examples.rows)
+    activations = trainer.activations(presence, fitted.spreading)
     fitted = replace(fitted, predictor=trainer.predictor_for(activations))
     if not graph.class_meanings and not len(trainer.examples.validation_labels):
         # A model of all labels has nothing to calibrate on, so it stays as sure as it was.
-        scale = _spread(before, activations) / _spread(fitted, activations)
-        fitted = replace(fitted, predictor=fitted.predictor.scaled(scale))
+        fitted = replace(
+            fitted, predictor=as_sure_as(before.predictor, fitted.predictor, activations)
+        )
     now = QuotedPresence(fitted, embedded, presence.uses)
-    share_kept(presence, now, "own")
+    share_kept(presence, now, "own", "stated")
     return ClassifiedGraph(fitted, now)
 
 
@@ -88,9 +89,5 @@ def _relabelled(embedded: EmbeddedGraph, graph: Graph) -> EmbeddedGraph:
     """It shares all that was worked out from the texts and the links."""
     share_kept(embedded.graph, graph, "adjacency", "degrees", "documents", "row_of")
     changed = replace(embedded, graph=graph)
-    share_kept(embedded, changed, "links", "search", EmbeddedGraph.words)
+    share_kept(embedded, changed, "links", "search", EmbeddedGraph.words, EmbeddedGraph.links_by)
     return changed
-
-
-def _spread(model: QuotedBottleneck, activations: Floats) -> float:
-    return max(float(model.predictor.logits(activations).std(axis=1).mean()), 1e-9)

@@ -12,6 +12,7 @@ from gcb.text.encoder import TextEncoder
 from gcb.training.examples import Examples
 from gcb.training.labelling.positions import Positions, left_out_scores, one_hot
 from gcb.training.linear import fit_linear
+from gcb.training.targets import Targets
 
 # A class's name weighs as much as 2 labels, and all guesses for a class as much as 5.
 _NAME_WEIGHT, _GUESS_WEIGHT = 2, 5
@@ -76,7 +77,7 @@ def guessed_own_weight(
 
 
 def guessed_targets(points: Floats, names: Names, examples: Examples) -> Floats:
-    """Like `teacher_targets`, from (examples, width) unit vectors. Classes need no labels."""
+    """Like `Teacher.targets`, from (examples, width) unit vectors. Classes need no labels."""
     labels = one_hot(examples.train_labels, names.classes)
     guesses = softmax(_TARGET_SHARPNESS * _scores(points, names, labels))
     guesses[examples.train] = _LABEL_WEIGHT * labels
@@ -113,7 +114,9 @@ def _scores(points: Floats, names: Names, labels: Floats) -> Floats:
         return scores
     targets = np.vstack([claimed(scores), answers])
     total = float(targets.sum())
-    probe = fit_linear(np.vstack([points, known]), targets / total, _PENALTY / total, steps=_STEPS)
+    probe = fit_linear(
+        np.vstack([points, known]), Targets(targets / total), _PENALTY / total, steps=_STEPS
+    )
     by_probe = _standard(probe.logits(points))
     return _standard(trust_in_centres * scores + (1 - trust_in_centres) * by_probe)
 

@@ -8,7 +8,7 @@ import numpy as np
 from gcb import progress
 from gcb.arrays import largest_first
 from gcb.bottleneck.embedded import EmbeddedGraph
-from gcb.concepts.concept import same_words
+from gcb.concepts.concept import NO_PHRASES, same_words
 from gcb.concepts.finding import Finder
 from gcb.errors import ConceptError
 from gcb.text.mining import mine_phrases
@@ -40,7 +40,7 @@ def topics(embedded: EmbeddedGraph, count: int, seed: int) -> list[Topic]:
         runs = recurring_runs(passages, words, _MOST_PHRASES)
         phrases = rules.distinct([*mined, *runs])
     if not phrases:
-        raise ConceptError("The texts hold no phrases to use as concepts; check the text column.")
+        raise ConceptError(NO_PHRASES)
     count = min(count, max(2, len(rows) // _SMALLEST_MEAN), len(rows))
     points = Positions.of(embedded.features, embedded.links, rows).mixed(_OWN_WEIGHT)
     centres, nearest = clusters(points, count, np.random.default_rng(seed))

@@ -8,13 +8,16 @@ import numpy as np
 
 from gcb.arrays import Floats, softmax
 from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.link_weights import LinkWeights
 from gcb.bottleneck.predictor import Predictor
 from gcb.bottleneck.quoted import QuotedBottleneck
 from gcb.concepts.concept import Concept
 from gcb.training.fitting import fit_uncalibrated
 from gcb.training.labelling.positions import Positions
 from gcb.training.labelling.teacher import Names, guessed_own_weight, guessed_targets
+from gcb.training.link_weights import even_weights
 from gcb.training.quoted import QuotedTrainer
+from gcb.training.targets import Targets
 from gcb.training.trainer import Choice
 
 _PRIOR_NODES = 10
@@ -43,8 +46,13 @@ class GuidedTrainer(QuotedTrainer):
         return guessed_own_weight(self.positions, links, self.names, self.examples)
 
     @cached_property
-    def targets(self) -> Floats:
-        return guessed_targets(self.positions.mixed(self.own_weight), self.names, self.examples)
+    def link_weights(self) -> LinkWeights:
+        return self.model.link_weights if self.model else even_weights(self.view)
+
+    @cached_property
+    def targets(self) -> Targets:
+        points = self.positions.mixed(self.own_weight)
+        return Targets(guessed_targets(points, self.names, self.examples))
 
     def choose(self, proposed: Sequence[str] | None, count: int | None) -> Choice:
         """As many concepts as the recipe allows: later labels may need those that seem spare."""
