@@ -145,7 +145,7 @@ class Explanation:
 
     @cached_property
     def ranking(self) -> list[int]:
-        """Classes, the likeliest first; with several labels, by how far each passes its threshold."""
+        """Classes, the likeliest first; of several labels, the furthest past its threshold."""
         ranking: list[int] = largest_first(self._margins).tolist()
         return ranking
 

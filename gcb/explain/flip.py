@@ -16,10 +16,8 @@ def smallest_flip(predictor: Predictor, gated: Floats, target: int) -> list[int]
     """
     logits = predictor.logits(gated)
     if predictor.thresholds is not None:
-        margin, pushes = (
-            predictor.margins(logits)[target],
-            predictor.contributions(gated)[:, target],
-        )
+        margin = predictor.margins(logits)[target]
+        own = predictor.contributions(gated)[:, target]
         gains = (own if margin > 0 else -own).astype(np.float64)
         chosen = _fewest_covering(gains[:, None], np.array([abs(margin) + _MARGIN]))
         return None if chosen is None else chosen.tolist()
