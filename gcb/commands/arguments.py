@@ -1,7 +1,7 @@
 """Turning the arguments that several commands share into graphs, models and files."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
@@ -21,7 +21,15 @@ from gcb.readers.reading import read_with_files
 if TYPE_CHECKING:
     from gcb.model import Model
 
-__all__ = ["graph_from", "model_path", "output_file", "reading_options", "saved_as", "write_output"]
+__all__ = [
+    "graph_from",
+    "model_path",
+    "output_file",
+    "reading_options",
+    "reported",
+    "saved_as",
+    "write_output",
+]
 
 
 def reading_options(options: Namespace, *models: "Model") -> Options:
@@ -46,8 +54,14 @@ def reading_options(options: Namespace, *models: "Model") -> Options:
 
 
 def graph_from(options: Namespace, source: str, *models: "Model") -> Graph:
-    """Also prints the data report, and stops if an output would replace a file that was read."""
-    graph, files = read_with_files(source, options.edges, reading_options(options, *models))
+    """Read whole, and `reported`."""
+    return reported(
+        options, *read_with_files(source, options.edges, reading_options(options, *models))
+    )
+
+
+def reported(options: Namespace, graph: Graph, files: Iterable[Path]) -> Graph:
+    """Prints the data report, and stops if an output would replace a file that was read."""
     protect(options, files)
     for sentence in graph.report:
         progress.note(sentence)

@@ -3,19 +3,22 @@
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import pandas as pd
 
 from gcb import progress
 from gcb.bottleneck.classified import ClassifiedGraph
+from gcb.bottleneck.many_nodes import with_many_nodes
 from gcb.bottleneck.new_nodes import NewNodes, with_new_nodes
-from gcb.commands.arguments import graph_from, model_path, output_file, reading_options
+from gcb.commands.arguments import graph_from, model_path, output_file, reading_options, reported
 from gcb.commands.overwriting import protect
 from gcb.errors import GCBError
 from gcb.explain.bulk import prediction_frame
 from gcb.explain.labelled_rows import LabelledRows
 from gcb.model import Model, load
 from gcb.readers.columns import matching
+from gcb.readers.spilling import read_spilled
 from gcb.readers.streaming import LongTable
 from gcb.views.changes import scores_report
 from gcb.views.report import for_terminal
@@ -53,6 +56,18 @@ def _require_kept(model: Model, names: list[str]) -> None:
         )
 
 
+def _linked(model: Model, source: Path, options: Namespace) -> Iterator[NewNodes]:
+    """One part, since any row may change any other's answer. A long table's texts stay on disk."""
+    with TemporaryFile() as texts, TemporaryFile() as vectors:
+        read = read_spilled(source, options.edges, reading_options(options, model), texts)
+        if read is None:
+            yield with_new_nodes(model.classified, graph_from(options, options.graph, model))
+            return
+        graph = reported(options, *read)
+        progress.note("The table is long, so its texts are read a batch at a time.")
+        yield with_many_nodes(model.classified, graph, vectors)
+
+
 def _parts(model: Model, options: Namespace) -> Iterator[ClassifiedGraph]:
     stored = model.classified
     if options.graph is None:
@@ -63,7 +78,7 @@ def _parts(model: Model, options: Namespace) -> Iterator[ClassifiedGraph]:
     source = Path(options.graph).expanduser()
     table = None if options.edges else LongTable.at(source, reading_options(options, model))
     if table is None:
-        yield with_new_nodes(stored, graph_from(options, options.graph, model))
+        yield from _linked(model, source, options)
         return
     protect(options, [table.path])
     progress.note(f"{table.path.name} has {table.rows:,} nodes and no links; it is read in parts.")

@@ -24,14 +24,19 @@ def link_columns(names: Sequence[str], profiles: Profiles, id_column: str) -> li
     possible = [
         name
         for name in names
-        if (len(profiles[name].values) or _LINK_WORD.search(name_key(name)))
-        and (_LINK_WORD.search(name_key(name)) or not own.is_whole)
-        and (_LINK_WORD.search(name_key(name)) or not profiles[name].is_prose)
+        if (len(profiles[name].values) or has_link_word(name))
+        and (has_link_word(name) or not own.is_whole)
+        and (has_link_word(name) or not profiles[name].is_prose)
         and not _is_count(name, profiles[name])
         and (profiles[name].cells == own.cells).mean() < 0.5
     ]
     ids = profiles.table.names(id_column) if possible else None
     return [name for name in possible if _holds_ids(name, profiles.values_of(name), ids)]
+
+
+def has_link_word(name: str) -> bool:
+    """Whether a column's name suggests links."""
+    return bool(_LINK_WORD.search(name_key(name)))
 
 
 def may_be_counts(name: str, profile: Profile) -> bool:
@@ -65,7 +70,7 @@ def _holds_ids(name: str, cells: pd.Series, ids: pd.Series) -> bool:
     if items.empty:
         return False
     found = are_among(items, ids)
-    if not _LINK_WORD.search(name_key(name)):
+    if not has_link_word(name):
         return bool(found.mean() >= 0.8 and items[found].nunique() > 1)
     # An export's links often lead out of it, and those of new nodes lead to a model's.
     shapes = shapes_of(ids.head(SAMPLE_ROWS))

@@ -155,7 +155,7 @@ def _load(
 
     path = Path(source).expanduser()
     if str(source) and path.exists():
-        name, tables = _name_of(path), read_tables(path, options, most, with_edges=edges is None)
+        name, tables = name_of(path), read_tables(path, options, most, with_edges=edges is None)
     elif (name := str(source).lower()) in NAMED_GRAPHS:
         tables = _named_tables(name)
     else:
@@ -180,7 +180,8 @@ def _named_tables(name: str) -> "Tables":
     return cora_tables() if name == "cora" else citeseer_tables()
 
 
-def _name_of(path: Path) -> str:
+def name_of(path: Path) -> str:
+    """What a graph from this file or folder is called."""
     from gcb.readers.unpacking import plain_name
 
     path = path.resolve() if path.name in ("", "..") else path.absolute()

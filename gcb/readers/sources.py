@@ -30,11 +30,11 @@ def read_tables(source: Path, options: Options, most: int | None, *, with_edges:
     with tempfile.TemporaryDirectory() as scratch:
         unpacker = Unpacker(Path(scratch))
         if is_archive(source):
-            files = _files_in(unpacker.archive(source), source.name)
+            files = files_in(unpacker.archive(source), source.name)
             tables = _read(files, source.name, unpacker, options, most, with_edges)
             return replace(tables, files=(source,))
         if source.is_dir():
-            files = [source] if _is_data_file(source) else _files_in(source, str(source))
+            files = [source] if _is_data_file(source) else files_in(source, str(source))
             return _read(files, str(source), unpacker, options, most, with_edges)
         tables = _read([source], source.name, unpacker, options, most, with_edges)
 
@@ -126,7 +126,7 @@ def _is_data_file(path: Path) -> bool:
     return bool(entries) and all(e.is_dir() and folder_values(e.name) for e in entries)
 
 
-def _files_in(folder: Path, name: str) -> list[Path]:
+def files_in(folder: Path, name: str) -> list[Path]:
     """A folder's data files, or those of the only folder in it, as a zipped folder has."""
     if _is_data_file(folder):
         return [folder]
@@ -134,7 +134,7 @@ def _files_in(folder: Path, name: str) -> list[Path]:
     files = [p for p in entries if (os.access(p, os.R_OK) or not p.is_dir()) and _is_data_file(p)]
     folders = [path for path in entries if path.is_dir() and not path.is_symlink()]
     if not files and len(folders) == 1:
-        return _files_in(folders[0], name)
+        return files_in(folders[0], name)
     if not files:
         raise GraphError(f"{name} holds no nodes.csv, nor any other {FORMAT_NAMES} file.")
     return files

@@ -37,8 +37,7 @@ class LongTable:
         reading it whole then does the right thing, or says what is wrong and where."""
         entries = list(source.iterdir()) if source.is_dir() else [source]
         path = entries[0] if len(entries) == 1 else source
-        is_known = path.suffix.lower() in (*_DELIMITED, *_LINES, *_PARQUET)
-        if is_known and path.is_file() and options.header_row in (None, 1):
+        if can_be_divided(path, options):
             with suppress(GraphError, ValueError, OSError):
                 return cls._checked(path, options)
         return None
@@ -46,7 +45,7 @@ class LongTable:
     def parts(self) -> Iterator[Graph]:
         """In the file's order."""
         done = 0
-        for part in _scratch_parts(self.path):
+        for part in scratch_parts(self.path):
             graph = read_with_files(part, None, self.options)[0]
             if not self.options.columns.id:
                 graph = replace(graph, ids=[f"row-{done + n + 1}" for n in range(len(graph))])
@@ -56,7 +55,7 @@ class LongTable:
     @classmethod
     def _checked(cls, path: Path, options: Options) -> Self | None:
         hashes: list[Indices] = []  # of the ids: all that grows with the file, by 8 bytes a row
-        for part in _scratch_parts(path):
+        for part in scratch_parts(path):
             seen = preview_with(part, None, options)
             if not hashes:
                 options = _settled(options, seen.columns)
@@ -81,7 +80,13 @@ def _settled(options: Options, found: Columns) -> Options:
     return replace(options, columns=replace(options.columns, **named))
 
 
-def _scratch_parts(path: Path) -> Iterator[Path]:
+def can_be_divided(path: Path, options: Options) -> bool:
+    """Whether `scratch_parts` knows such a file."""
+    is_known = path.suffix.lower() in (*_DELIMITED, *_LINES, *_PARQUET)
+    return is_known and path.is_file() and options.header_row in (None, 1) and not options.sheet
+
+
+def scratch_parts(path: Path) -> Iterator[Path]:
     """One scratch file, which holds each part in turn. A file of one part gives none."""
     is_parquet = path.suffix.lower() in _PARQUET
     with TemporaryDirectory() as scratch:
