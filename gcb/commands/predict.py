@@ -1,5 +1,6 @@
 """`gcb predict`: a table of predictions, written as it is made."""
 
+import gc
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -91,3 +92,4 @@ def _parts(model: Model, options: Namespace) -> Iterator[ClassifiedGraph]:
                 new = with_new_nodes(stored, graph, features)
             yield new
             advance(len(graph))
+            gc.collect()  # a graph's caches refer to it, so earlier parts would pile up

@@ -11,6 +11,7 @@ from gcb.cli import main
 from gcb.readers import streaming
 from gcb.readers.options import Options
 from gcb.readers.streaming import LongTable
+from gcb.text import language
 from tests.serving.rows import next_month
 
 IN_BATCHES = "The table is long, so its texts are read a batch at a time.\n"
@@ -118,6 +119,7 @@ def test_an_irregular_linked_table_is_read_whole(model_file, tmp_path, monkeypat
 def test_memory_does_not_grow_with_the_texts_of_linked_rows(model_file, tmp_path, monkeypatch):
     in_small_parts(monkeypatch, 40_000)
     monkeypatch.setattr(many_nodes, "BATCH_ROWS", 10)
+    monkeypatch.setattr(language, "_SAMPLE", 10)
     source, peaks = tmp_path / "new.csv", []
     for padding in (50, 50, 10_000):  # spaces take memory, but no time to embed
         frame = table(12).assign(links="m0").drop(columns="label")
