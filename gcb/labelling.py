@@ -13,7 +13,7 @@ from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.history import Provenance
 from gcb.bottleneck.metrics import ENOUGH_NODES
 from gcb.errors import ModelError
-from gcb.graph.graph import UNLABELLED, Part
+from gcb.graph.graph import UNLABELLED, Graph, Part
 from gcb.wording import counted
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from gcb.training.labelling.audit import Audit
     from gcb.training.labelling.curve import LearningCurve
+    from gcb.training.labelling.given import Given
 
 LABEL_EDITS = ("with_labels", "confirm_labels", "add_class", "rename_class", "merge_classes")
 _CORRECTED = (
@@ -53,12 +54,14 @@ class Labelling(ABC):
         rows = queue.next_rows(self.fitter(), _count(n), list(map(graph.row, _ids(skip))))
         return [graph.ids[row] for row in rows]
 
-    def with_labels(self, labels: Mapping[Any, str | None], note: str = "") -> Self:
-        """Label or relabel nodes, by id, and refit. None takes a label away.
+    def with_labels(self, labels: "Mapping[Any, Given]", note: str = "") -> Self:
+        """Label or relabel nodes, by id, and refit. None takes a node's labels away.
 
-        The concepts, phrases and gates stay as they are.
+        With several labels to a node, give all of them, as ["a", "b"] or "a; b"; [] says that no
+        class applies. The concepts, phrases and gates stay as they are.
         """
         from gcb.training.labelling import answers, refit
+        from gcb.training.labelling.given import spelled
 
         refit.require_default_recipe(self.classified)
         graph = self.classified.graph
@@ -70,8 +73,8 @@ class Labelling(ABC):
         if np.isin(list(changes), held_out).any() and _CORRECTED not in edited.bottleneck.notes:
             notes = (*edited.bottleneck.notes, _CORRECTED)
             edited = edited.with_bottleneck(replace(edited.bottleneck, notes=notes))
-        given = {graph.ids[row]: changed.label(row) for row in changes}
-        return self._edited(_labelling(given), edited, note, "with_labels", given)
+        given = {graph.ids[row]: spelled(graph, answer) for row, answer in changes.items()}
+        return self._edited(_labelling(changed, list(changes)), edited, note, "with_labels", given)
 
     def confirm_labels(self, nodes: Iterable[str], note: str = "") -> Self:
         """Vouch for these labels, so that `suspects` leaves them out. Nothing is refitted."""
@@ -203,8 +206,10 @@ def _count(n: int) -> int:
     return int(n)
 
 
-def _labelling(given: Mapping[str, str | None]) -> str:
-    if len(given) > 1:
-        return f"Labelled {counted(len(given), 'node')}"
-    ((node, name),) = given.items()
-    return f"Took the label off node {node}" if name is None else f"Labelled node {node} “{name}”"
+def _labelling(graph: Graph, rows: list[int]) -> str:
+    if len(rows) > 1:
+        return f"Labelled {counted(len(rows), 'node')}"
+    node, name = graph.ids[rows[0]], graph.label(rows[0])
+    if name is None:
+        return f"Took the label off node {node}"
+    return f"Labelled node {node} “{name}”" if name else f"Said that no class suits node {node}"

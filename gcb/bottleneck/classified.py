@@ -124,7 +124,9 @@ class ClassifiedGraph:
 
     def is_right(self, rows: Rows) -> Mask:
         """Which of these labelled nodes get exactly their labels."""
-        return is_right(self.graph.answers(rows), self.predictions.answers(rows))
+        return is_right(
+            self.graph.answers(rows), self.graph.asked_of(rows, self.predictions.answers(rows))
+        )
 
     def predict(self, rows: Rows) -> Predictions:
         """Of some nodes, without the work for all the others."""
@@ -180,7 +182,9 @@ class ClassifiedGraph:
         """Of the held-out parts that have nodes to score."""
         held_out = {part: self.graph.scored_rows(part) for part in (Part.VALIDATION, Part.TEST)}
         return {
-            part: score(self.graph.answers(rows), self.predictions.answers(rows))
+            part: score(
+                self.graph.answers(rows), self.graph.asked_of(rows, self.predictions.answers(rows))
+            )
             for part, rows in held_out.items()
             if len(rows)
         }

@@ -42,7 +42,8 @@ def validation_f1(model: ClassifiedGraph, judge: Graph | None = None) -> float |
     """
     graph = model.graph if judge is None else judge
     rows = graph.labelled_rows(Part.VALIDATION)
-    return macro_f1(graph.answers(rows), model.predictions.answers(rows)) if len(rows) else None
+    predicted = graph.asked_of(rows, model.predictions.answers(rows))
+    return macro_f1(graph.answers(rows), predicted) if len(rows) else None
 
 
 def fixed_and_broken(before: ClassifiedGraph, after: ClassifiedGraph) -> tuple[Rows, Rows]:

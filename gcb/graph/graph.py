@@ -92,6 +92,7 @@ class Graph:
     # (nodes, classes), where a node may have any number of labels. `labels` then holds the
     # `strata`, which only say who is labelled and keep rare classes in every part of a split.
     label_sets: Mask | None = None
+    unasked: Mask | None = None  # like `label_sets`: the classes that came after a node's labels
     classes: tuple[str, ...]
     edges: Rows  # (edges, 2), as `undirected` gives them
     arcs: Arcs | None = None  # the same links, if they have types, directions or weights
@@ -195,6 +196,7 @@ class Graph:
             digest.update(b"" if array is None else array.tobytes())
         if self.label_sets is not None:
             digest.update(self.label_sets.tobytes())
+            digest.update(b"" if self.unasked is None else self.unasked.tobytes())
         if (arcs := self.arcs) is not None:
             digest.update(json.dumps(arcs.types).encode() + arcs.ends.tobytes())
             digest.update(arcs.of_type.tobytes())
@@ -236,17 +238,29 @@ class Graph:
         """(rows, classes): which classes each is labelled with."""
         return as_sets(self.answers(rows), len(self.classes))
 
+    def asked_of(self, rows: Rows, predicted: Answers) -> Answers:
+        """These nodes' predictions, without the classes that their labels say nothing about."""
+        if self.unasked is None:
+            return predicted
+        return as_sets(predicted, len(self.classes)) & ~self.unasked[rows]
+
     def with_classes(self, classes: tuple[str, ...], places: Sequence[int]) -> Self:
         """With each present class at its place among `classes`, or dropped if that is -1."""
         if self.label_sets is None:
             labels = np.array([*places, UNLABELLED], np.int64)[self.labels]
             return replace(self, classes=classes, labels=labels)
-        sets = np.zeros((len(self), len(classes)), bool)
-        for old, new in enumerate(places):
-            if new != UNLABELLED:
-                sets[:, new] |= self.label_sets[:, old]
+
+        def moved(marks: Mask) -> Mask:
+            found = np.zeros((len(self), len(classes)), bool)
+            for old, new in enumerate(places):
+                if new != UNLABELLED:
+                    found[:, new] |= marks[:, old]
+            return found
+
+        sets = moved(self.label_sets)
+        unasked = None if self.unasked is None else moved(self.unasked) & ~sets
         labels = strata(sets, self.labels != UNLABELLED)
-        return replace(self, classes=classes, labels=labels, label_sets=sets)
+        return replace(self, classes=classes, labels=labels, label_sets=sets, unasked=unasked)
 
     def without_labels(self, hidden: Mask) -> Self:
         """With the labels of the (nodes,) `hidden` ones taken away."""
@@ -298,6 +312,7 @@ class Graph:
             texts=[self.texts[row] for row in kept],
             labels=self.labels[rows],
             label_sets=None if self.label_sets is None else self.label_sets[rows],
+            unasked=None if self.unasked is None else self.unasked[rows],
             edges=undirected(edges[(edges >= 0).all(axis=1)]),
             arcs=None if self.arcs is None else self.arcs.moved(new_row),
             columns={name: cells.take(rows) for name, cells in self.columns.items()},

@@ -24,7 +24,7 @@ def with_classes_first(graph: Graph, first: tuple[str, ...], *, several: bool = 
     A label that differs from one of them only in letter case or the order of its parts is that
     class. For a model of `several` labels, so are the parts of a label such as "a; b".
     """
-    graph = replace(graph, split=None, unscored=None, class_meanings=())
+    graph = replace(graph, split=None, unscored=None, unasked=None, class_meanings=())
     if graph.label_sets is not None and not several:
         graph = _combined(graph)
     number = {_parts(name): at for at, name in enumerate(first)}

@@ -12,6 +12,7 @@ from gcb.graph.cells import Cells
 from gcb.graph.graph import Graph, undirected
 from gcb.storage.manifest import Manifest
 
+_SETS = ("label_sets", "unasked")
 _VALUES, _ITEMS = TypeAdapter(tuple[str, ...]), TypeAdapter(tuple[tuple[str, ...], ...])
 
 
@@ -23,7 +24,7 @@ def described(graph: Graph) -> dict[str, Any]:
 
 def arrays_of(graph: Graph) -> dict[str, NDArray[Any]]:
     """Only those that the graph has."""
-    arrays: dict[str, NDArray[Any] | None] = {"label_sets": graph.label_sets}
+    arrays: dict[str, NDArray[Any] | None] = {name: getattr(graph, name) for name in _SETS}
     if graph.arcs is not None:
         arrays |= {
             f"arcs/{part}": getattr(graph.arcs, part) for part in ("ends", "of_type", "weights")
@@ -54,8 +55,7 @@ def fields(
         for at, name in enumerate(manifest.columns)
     }
     found: dict[str, Any] = {"columns": columns, "facts": manifest.facts}
-    if "label_sets" in arrays:
-        found["label_sets"] = arrays["label_sets"].astype(bool)
+    found |= {name: arrays[name].astype(bool) for name in _SETS if name in arrays}
     if "arcs/ends" in arrays:
         found["arcs"] = Arcs(
             arrays["arcs/ends"].astype(np.int32),
@@ -71,6 +71,7 @@ def fit_together(graph: Graph) -> bool:
     sets, nodes = graph.label_sets, len(graph)
     return (
         (sets is None or sets.shape == (nodes, len(graph.classes)))
+        and (graph.unasked is None or (sets is not None and graph.unasked.shape == sets.shape))
         and set(graph.facts) <= graph.columns.keys()
         and all(_has_every_node(cells, nodes) for cells in graph.columns.values())
         and (graph.arcs is None or _has_the_edges(graph.arcs, graph))

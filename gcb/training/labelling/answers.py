@@ -11,9 +11,9 @@ import numpy as np
 
 from gcb.arrays import Mask
 from gcb.errors import GraphError
-from gcb.graph.graph import UNLABELLED, Graph, Part, Rows
+from gcb.graph.graph import UNLABELLED, Graph, Part, Rows, strata
 from gcb.graph.splits import known_copies
-from gcb.training.labelling.classes import class_position
+from gcb.training.labelling.given import Answer, Given, answer_in
 
 ONE_IN = 5
 _ENOUGH_DRAWN = 300  # validation nodes, with which an interval is about ±5 points
@@ -23,7 +23,8 @@ _SKIPS = 5  # that the line allows at its start, and one more for every two answ
 
 def has_few_labels(graph: Graph) -> bool:
     """Whether the labels alone are too few to learn the classes from."""
-    return len(graph.labelled_rows(Part.TRAIN)) < _FEW_PER_CLASS * len(graph.classes)
+    labels = int(graph.class_sizes(graph.labelled_rows(Part.TRAIN)).sum())
+    return labels < _FEW_PER_CLASS * len(graph.classes)
 
 
 def random_line(graph: Graph, seed: int) -> Rows:
@@ -36,46 +37,67 @@ def random_line(graph: Graph, seed: int) -> Rows:
     return askable
 
 
-def resolved(graph: Graph, labels: Mapping[str, str | None]) -> dict[int, int]:
+def resolved(graph: Graph, labels: Mapping[str, Given]) -> dict[int, Answer]:
     """Rows and their classes' positions, without those that would change nothing."""
     if not hasattr(labels, "items"):
         raise GraphError(
             f"Labels are a dict from node ids to class names, not a {type(labels).__name__}."
         )
-    found: dict[int, int] = {}
-    for node, name in labels.items():
-        row, label = graph.row(node), UNLABELLED if name is None else class_position(graph, name)
-        if found.setdefault(row, label) != label:
+    found: dict[int, Answer] = {}
+    for node, given in labels.items():
+        row, answer = graph.row(node), answer_in(graph, given)
+        if found.setdefault(row, answer) != answer:
             raise GraphError(f"The node {graph.ids[row]!r} is given two labels; keep one.")
-    split = np.asarray(graph.split)
-    return {
-        row: label
-        for row, label in found.items()
-        if label != graph.labels[row] or (label != UNLABELLED and split[row] == Part.UNUSED)
-    }
+    return {row: answer for row, answer in found.items() if _is_news(graph, row, answer)}
 
 
-def answered(graph: Graph, answers: Mapping[int, int], seed: int) -> Graph:
+def _is_news(graph: Graph, row: int, answer: Answer) -> bool:
+    if answer is None or graph.labels[row] == UNLABELLED:
+        return answer is not None or graph.labels[row] != UNLABELLED
+    is_open = graph.unasked is not None and bool(graph.unasked[row].any())
+    return is_open or answer != graph.labels_of(row) or np.asarray(graph.split)[row] == Part.UNUSED
+
+
+def answered(graph: Graph, answers: Mapping[int, Answer], seed: int) -> Graph:
     """With `resolved` answers. A node that was held out stays so; a new label trains, or scores."""
-    rows, labels = np.fromiter(answers, np.int64), graph.labels.copy()
-    labels[rows] = list(answers.values())
+    rows, changed = np.fromiter(answers, np.int64), _written(graph, answers)
     split = np.array(graph.split)
     is_new = np.zeros(len(graph), bool)
     is_new[rows] = (graph.labels[rows] == UNLABELLED) | (split[rows] == Part.UNUSED)
     is_new &= split != Part.TEST
     split[is_new] = Part.TRAIN
     line = random_line(graph, seed)
-    drawn = _drawn(line, is_new, labels, graph.labels)
+    drawn = _drawn(line, is_new, changed.labels, graph.labels)
     split[drawn] = Part.VALIDATION
-    # A class's only label is worth more to training.
-    is_missing = ~np.isin(labels[drawn], labels[split == Part.TRAIN])
-    _, firsts = np.unique(labels[drawn[is_missing]], return_index=True)
-    split[drawn[is_missing][firsts]] = Part.TRAIN
-    changed = replace(graph, labels=labels, split=split)
+    if len(drawn):
+        split[_firsts(changed, drawn, np.flatnonzero(split == Part.TRAIN))] = Part.TRAIN
+    changed = replace(changed, split=split)
     if not is_new.any():
         return changed
     unscored = known_copies(changed) | (False if graph.unscored is None else graph.unscored)
     return replace(changed, unscored=unscored if unscored.any() else None)
+
+
+def _written(graph: Graph, answers: Mapping[int, Answer]) -> Graph:
+    rows, labels = list(answers), graph.labels.copy()
+    if graph.label_sets is None:
+        labels[rows] = [answer[0] if answer else UNLABELLED for answer in answers.values()]
+        return replace(graph, labels=labels)
+    sets, is_labelled = graph.label_sets.copy(), labels != UNLABELLED
+    sets[rows] = False
+    for row, answer in answers.items():
+        sets[row, answer or []], is_labelled[row] = True, answer is not None
+    if (unasked := graph.unasked) is not None:
+        unasked = unasked.copy()
+        unasked[rows] = False
+    return replace(graph, labels=strata(sets, is_labelled), label_sets=sets, unasked=unasked)
+
+
+def _firsts(graph: Graph, drawn: Rows, train: Rows) -> Rows:
+    """Those of `drawn` that bring a class its first label, which is worth more to training."""
+    untaught = graph.members(drawn)[:, graph.class_sizes(train) == 0]
+    firsts: Rows = drawn[untaught.argmax(axis=0)[untaught.any(axis=0)]]
+    return firsts
 
 
 def _drawn(line: Rows, is_new: Mask, labels: Rows, earlier: Rows) -> Rows:

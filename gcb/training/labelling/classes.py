@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gcb.arrays import Mask
 from gcb.concepts.concept import nearest, position_of, same_words
 from gcb.errors import GraphError
 from gcb.graph import limits
@@ -45,18 +46,16 @@ def with_named_classes(graph: Graph, classes: Classes) -> Graph:
     descriptions = described(classes)
     names = tuple(descriptions)
     places = [position_of(name, names) for name in graph.classes]
-    used = np.unique(graph.labels[graph.labels != UNLABELLED]).tolist()
+    used = np.flatnonzero(graph.class_sizes()).tolist()
     if unnamed := [graph.classes[label] for label in used if places[label] is None]:
         raise GraphError(
             f"Nodes of {graph.name} have labels that are not among the classes: {listed(unnamed)}. "
             'Name those too, or read no labels with --label-column "".'
         )
-    renumbered = np.array([*(UNLABELLED if at is None else at for at in places), UNLABELLED])
+    graph = graph.with_classes(names, [UNLABELLED if at is None else at for at in places])
     return replace(
-        graph,
-        classes=names,
+        _unasked_about(graph, graph.class_sizes() == 0),
         class_meanings=tuple(_meaning(*pair) for pair in descriptions.items()),
-        labels=renumbered[graph.labels],
         obstacles=tuple(each for each in graph.obstacles if each != graph.why_unlabelled),
     )
 
@@ -83,7 +82,9 @@ def class_added(graph: Graph, name: str, description: str) -> Graph:
     name, graph = _free_name(graph, name), with_meanings(graph)
     _require_count(len(graph.classes) + 1)
     meanings = (*graph.class_meanings, _meaning(name, description))
-    return replace(graph, classes=(*graph.classes, name), class_meanings=meanings)
+    count = len(graph.classes)
+    graph = graph.with_classes((*graph.classes, name), range(count))
+    return replace(_unasked_about(graph, np.arange(count + 1) == count), class_meanings=meanings)
 
 
 def class_renamed(graph: Graph, old: str, name: str) -> Graph:
@@ -107,11 +108,17 @@ def classes_merged(graph: Graph, names: Sequence[str], name: str) -> Graph:
         meanings[places[0]] = "\n".join(meanings[at] for at in places)
     renumbered = [kept.index(places[0] if at in places else at) for at in range(len(classes))]
     return replace(
-        graph,
-        classes=tuple(classes[at] for at in kept),
+        graph.with_classes(tuple(classes[at] for at in kept), renumbered),
         class_meanings=tuple(meanings[at] for at in kept) if meanings else (),
-        labels=np.array([*renumbered, UNLABELLED])[graph.labels],
     )
+
+
+def _unasked_about(graph: Graph, is_new: Mask) -> Graph:
+    """Where classes do not exclude each other, earlier labels say nothing about new ones."""
+    unasked = np.outer(graph.labels != UNLABELLED, is_new)
+    if graph.label_sets is None or not unasked.any():
+        return graph
+    return replace(graph, unasked=unasked if graph.unasked is None else unasked | graph.unasked)
 
 
 def _checked(pairs: Iterable[tuple[object, object]]) -> dict[str, str]:

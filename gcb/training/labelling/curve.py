@@ -1,14 +1,14 @@
 """How the score has grown with the labels, and whether more are worth giving."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.metrics import ENOUGH_NODES, Score, score
-from gcb.graph.graph import UNLABELLED, Part
+from gcb.graph.graph import Part
 from gcb.training.labelling.refit import refitted, require_default_recipe
 from gcb.wording import counted
 
@@ -64,8 +64,7 @@ def learning_curve(model: ClassifiedGraph, latest: Sequence[int]) -> LearningCur
     turn[list(latest)] = np.arange(1, len(latest) + 1)
     train, points = train[np.argsort(turn[train])], []
     for count in sorted({int(share * len(train)) for share in _SHARES} - {len(train)}):
-        labels = graph.labels.copy()
-        labels[train[count:]] = UNLABELLED
-        predicted = refitted(model, replace(graph, labels=labels)).predict(scored).classes
-        points.append(Point(count, score(graph.labels[scored], predicted)))
+        fewer = graph.without_labels(np.isin(np.arange(len(graph)), train[count:]))
+        predicted = graph.asked_of(scored, refitted(model, fewer).predict(scored).answers())
+        points.append(Point(count, score(graph.answers(scored), predicted)))
     return LearningCurve((*points, Point(len(train), model.scores[Part.VALIDATION])), len(scored))

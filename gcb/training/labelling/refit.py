@@ -16,7 +16,7 @@ from gcb.memo import share_kept
 from gcb.training.calibration import as_sure_as
 from gcb.training.labelling.answers import has_few_labels
 from gcb.training.labelling.classes import with_meanings
-from gcb.training.labelling.trainer import GuidedTrainer
+from gcb.training.labelling.trainer import GuidedSetTrainer, GuidedTrainer
 from gcb.training.quoted import QuotedTrainer
 
 _ONLY_THE_DEFAULT = (
@@ -27,7 +27,8 @@ _ONLY_THE_DEFAULT = (
 
 def quoted_trainer(recipe: QuotedRecipe, embedded: EmbeddedGraph, seed: int) -> QuotedTrainer:
     """The one that suits the graph."""
-    kind = GuidedTrainer if embedded.graph.class_meanings else QuotedTrainer
+    guided = GuidedTrainer if embedded.graph.label_sets is None else GuidedSetTrainer
+    kind = guided if embedded.graph.class_meanings else QuotedTrainer
     return kind(recipe=recipe, embedded=embedded, seed=seed)
 
 
@@ -49,7 +50,8 @@ def renamed(model: ClassifiedGraph, graph: Graph) -> ClassifiedGraph:
 def refitted(model: ClassifiedGraph, graph: Graph) -> ClassifiedGraph:
     """The same concepts, phrases and gates, with weights for `graph`'s labels and classes."""
     presence = require_default_recipe(model)
-    before, taught = presence.bottleneck, np.unique(graph.labels[graph.labelled_rows(Part.TRAIN)])
+    before = presence.bottleneck
+    taught = np.flatnonzero(graph.class_sizes(graph.labelled_rows(Part.TRAIN)))
     untaught = len(model.graph.classes) - len(before.classes)  # known from held-out nodes alone
     if has_few_labels(graph) or taught.tolist() != list(range(len(graph.classes) - untaught)):
         graph = with_meanings(graph)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from gcb.arrays import Floats, Indices, log_softmax, softmax, unit
+from gcb.arrays import Floats, Indices, as_sets, log_softmax, softmax, unit
 from gcb.bottleneck.spreading import Links
 from gcb.text.encoder import TextEncoder
 from gcb.training.examples import Examples
@@ -61,16 +61,16 @@ def guessed_own_weight(
         return 1.0
     kinship = _kinship(names.labels[(positions.own @ names.vectors.T).argmax(axis=1)], links)
     likely = next((alpha for alpha, least in _LEAST_KINSHIP.items() if kinship >= least), 1.0)
-    labels = examples.train_labels
+    labels = as_sets(examples.train_answers, names.classes)
     if len(labels) < _FEWEST_TO_COMPARE:
         return likely
     at = np.arange(len(labels))[:: -(-len(labels) // _MOST_COMPARED)]
-    targets = np.vstack([one_hot(labels[at], names.classes), names.targets]) - 1 / names.classes
+    targets = np.vstack([labels[at], names.targets]) - 1 / names.classes
 
     def loss(own_weight: float) -> float:
         points = np.vstack([positions.mixed(own_weight, at), names.vectors])
         scores = _standard(left_out_scores(points, targets)[: len(at)])
-        hits = (log_softmax(scores * scale)[np.arange(len(at)), labels[at]] for scale in _SCALES)
+        hits = (log_softmax(scores * scale)[labels[at]] for scale in _SCALES)
         return min(-float(each.sum()) for each in hits) + _DOUBT * abs(own_weight - likely)
 
     return min(_OWN_WEIGHTS, key=loss)

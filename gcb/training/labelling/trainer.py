@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gcb.arrays import Floats, softmax
+from gcb.arrays import Floats, Mask, softmax
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.link_weights import LinkWeights
 from gcb.bottleneck.predictor import Predictor
@@ -14,10 +14,13 @@ from gcb.bottleneck.quoted import QuotedBottleneck
 from gcb.concepts.concept import Concept
 from gcb.training.fitting import fit_uncalibrated
 from gcb.training.labelling.positions import Positions
+from gcb.training.labelling.set_teacher import guessed_chances
 from gcb.training.labelling.teacher import Names, guessed_own_weight, guessed_targets
 from gcb.training.link_weights import even_weights
 from gcb.training.quoted import QuotedTrainer
 from gcb.training.targets import Targets
+from gcb.training.teacher import independent_targets
+from gcb.training.thresholds import with_thresholds
 from gcb.training.trainer import Choice
 
 _PRIOR_NODES = 10
@@ -79,6 +82,36 @@ class GuidedTrainer(QuotedTrainer):
         known = dict(zip(earlier.concepts, weights, strict=True))
         kept = np.array([known.get(name, 0 * bias) for name in unfitted.names])
         return replace(unfitted, predictor=Predictor(((kept, bias),)))
+
+
+@dataclass(eq=False, kw_only=True)
+class GuidedSetTrainer(GuidedTrainer):
+    """For several labels to a node."""
+
+    @cached_property
+    def chances(self) -> Floats:
+        """(examples, classes): the teacher's probabilities."""
+        points, train = self.positions.mixed(self.own_weight), self.examples.train
+        labels = self.examples.train_answers.astype(bool)
+        return guessed_chances(points, self.names, labels, self._is_asked(train))
+
+    @cached_property
+    def targets(self) -> Targets:
+        return independent_targets(self.chances)
+
+    def predictor_for(self, activations: Floats) -> Predictor:
+        """The teacher answers for validation nodes about classes that came after their labels."""
+        rows, given = self.examples.validation, self.examples.validation_answers.astype(bool)
+        labels = np.where(self._is_asked(rows), given, self.chances[rows] > 0.5)
+        return with_thresholds(
+            fit_uncalibrated(activations, self.targets), activations, rows, labels
+        )
+
+    def _is_asked(self, among: slice) -> Mask:
+        rows, unasked = self.examples.rows[among], self.view.unasked
+        return (
+            np.ones((len(rows), self.examples.classes), bool) if unasked is None else ~unasked[rows]
+        )
 
 
 def _scale_for(logits: Floats, confidence: float) -> float:
