@@ -57,7 +57,7 @@ def gcb(graph: Graph, seeds: range) -> Figures:
 
 
 def black_boxes(graph: Graph, seeds: range) -> Figures:
-    for result in evaluate(graph, "gcn,mlp", seeds=len(seeds)):
+    for result in evaluate(graph, "gcn,mlp", seeds=len(seeds), text_encoder="full"):
         yield result.method.upper(), result.f1
 
 

@@ -54,6 +54,7 @@ def train(
     source: candidates from your own `ConceptSource`.
     keep: a model whose concepts, phrases and gates are kept exactly, and by default its recipe
         and text encoder too.
+    text_encoder: a sentence-transformers model, or "full" to read every word of long texts.
     all_labels: learn from every label, which leaves no held-out scores.
     """
     if concepts is not None and not 1 <= concepts <= MAX_CONCEPTS:
@@ -84,7 +85,8 @@ def train(
     for warning in (warnings := giveaways(graph)):
         progress.note(warning)
     wanted = text_encoder or (keep.bottleneck.text_encoder if keep else None)
-    embedded = EmbeddedGraph.of(graph, text_encoder_for(graph, wanted))
+    skim = isinstance(recipe, QuotedRecipe)  # the paper's weights were pretrained on whole texts
+    embedded = EmbeddedGraph.of(graph, text_encoder_for(graph, wanted, skim=skim))
     trainer = new_trainer(recipe, embedded, seed)
     if keep is None:
         trained, origin = (

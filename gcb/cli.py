@@ -83,7 +83,8 @@ def _reading(parser: ArgumentParser) -> None:
 
 
 def _encoding_text(parser: ArgumentParser) -> None:
-    parser.add_argument("--text-encoder", metavar="NAME", help="any sentence-transformers model")
+    meaning = "any sentence-transformers model, or 'full' to read every word of long texts"
+    parser.add_argument("--text-encoder", metavar="NAME", help=meaning)
 
 
 def _learning(parser: ArgumentParser, output: str) -> None:

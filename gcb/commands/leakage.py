@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 from gcb.bottleneck.embedded import EmbeddedGraph
-from gcb.bottleneck.recipes import recipe_named
+from gcb.bottleneck.recipes import QuotedRecipe, recipe_named
 from gcb.commands.arguments import graph_from, model_path
 from gcb.experiments.leakage import LeakageCheck
 from gcb.experiments.leakage_curves import SETTINGS, Leakage
@@ -25,8 +25,9 @@ def run(options: Namespace) -> None:
     else:
         graph = graph_from(options, options.graph)
         require_trainable(graph)
-        embedded = EmbeddedGraph.of(graph, text_encoder_for(graph))
         recipe = recipe_named(options.recipe or "default")
+        encoder = text_encoder_for(graph, skim=isinstance(recipe, QuotedRecipe))
+        embedded = EmbeddedGraph.of(graph, encoder)
         count = recipe.most_concepts(len(graph.classes))
         *_, curves = LeakageCheck(embedded, recipe, count, options.seeds).run()
     print(json.dumps(curves.to_dict(), indent=1) if options.json else _table(curves))

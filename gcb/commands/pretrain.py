@@ -15,7 +15,7 @@ def run(options: Namespace) -> None:
     graphs = [graph_from(options, source) for source in options.graphs]
     pretrained = pretrain(
         graphs,
-        text_encoder_for(max(graphs, key=len), options.text_encoder),
+        text_encoder_for(max(graphs, key=len), options.text_encoder, skim=False),
         kind=options.kind,
         annotations=LLMSource(options.llm, options.about) if options.llm else options.annotations,
         seed=options.seed,

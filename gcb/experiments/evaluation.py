@@ -9,7 +9,7 @@ from typing import Self
 from gcb import progress
 from gcb.arrays import Halves
 from gcb.bottleneck.metrics import balanced_accuracy, macro_f1
-from gcb.experiments.methods import BottleneckMethod, Method, methods_of
+from gcb.experiments.methods import BottleneckMethod, Method, may_skim, methods_of
 from gcb.experiments.protocols import ExperimentError, Setting, TestNodes, Trial, make_trial
 from gcb.graph.checks import require_trainable
 from gcb.graph.graph import Graph
@@ -67,7 +67,7 @@ def evaluate(
     chosen = methods_of(methods, balanced=balanced)
     require_positive(seeds=seeds, concepts=concepts)
     trial = make_trial(graph, setting, 0, test_nodes=test_nodes)  # refuses before the slow part
-    text_encoder = text_encoder_for(graph, text_encoder)
+    text_encoder = text_encoder_for(graph, text_encoder, skim=may_skim(chosen))
     features = text_encoder.embed(graph.documents)
     found: dict[str, list[Outcome]] = {method.name: [] for method in chosen}
     with progress.stage("Evaluating", seeds * len(chosen)) as advance:

@@ -103,6 +103,12 @@ def methods_of(given: str | Sequence[str | Method], *, balanced: bool = True) ->
     return list(by_name.values())
 
 
+def may_skim(methods: Sequence[Method]) -> bool:
+    """Compared methods share their text vectors, and the paper's recipe reads whole texts."""
+    recipes = (method.recipe for method in methods if isinstance(method, BottleneckMethod))
+    return not any(isinstance(recipe, PaperRecipe) for recipe in recipes)
+
+
 def _method(given: str | Method) -> Method:
     if isinstance(given, Method):
         return given

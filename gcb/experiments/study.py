@@ -12,7 +12,7 @@ from gcb.arrays import Halves
 from gcb.errors import GCBError
 from gcb.experiments.cells import Cells, graph_key, key_of, method_key
 from gcb.experiments.evaluation import Result, measure, require_positive
-from gcb.experiments.methods import METHODS, Method, methods_of
+from gcb.experiments.methods import METHODS, Method, may_skim, methods_of
 from gcb.experiments.protocols import ExperimentError, Setting, TestNodes, Trial, make_trial
 from gcb.experiments.study_plan import PARTS, Run, runs_of
 from gcb.graph.checks import require_trainable
@@ -70,8 +70,9 @@ def run_study(
             f"The study cannot be kept in {folder} ({error.strerror}); name another folder."
         ) from error
 
+    skim = may_skim([run.method for run in runs])
     subjects = [
-        _Subject.of(name, graph, text_encoder_for(graph, text_encoder), test_nodes)
+        _Subject.of(name, graph, text_encoder_for(graph, text_encoder, skim=skim), test_nodes)
         for name, graph in zip(_distinct_names(graphs), graphs, strict=True)
     ]
     keys = _cell_keys(subjects, runs, seeds)
@@ -85,7 +86,7 @@ def run_study(
             entries.append(Entry(*place, result))
     if not entries:
         raise ExperimentError(f"No part of the study could be run. {failures[0]}")
-    encoders = {subject.name: subject.text_encoder.name for subject in subjects}
+    encoders = {subject.name: subject.text_encoder.title for subject in subjects}
     return Study(tuple(entries), seeds, test_nodes, encoders, failures)
 
 

@@ -25,7 +25,7 @@ _SCHEMA = """
 
 
 class EmbeddingCache:
-    """One SQLite file for each identity: an encoder's name, revision, runtime and chunking.
+    """One SQLite file for each identity: an encoder's name, revision, runtime and reading.
 
     It never fails. A damaged file is started afresh, and one that cannot be written is only read.
     """

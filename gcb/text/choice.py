@@ -9,14 +9,31 @@ from gcb.graph.splits import visible_rows
 from gcb.text.encoder import ENGLISH, MULTILINGUAL, TextEncoder
 from gcb.text.language import needs_multilingual
 
+FULL = "full"
 
-def text_encoder_for(graph: Graph, name: TextEncoder | str | None = None) -> TextEncoder:
-    """The named encoder, or else the one for the language of the nodes that training may see."""
+
+def text_encoder_for(
+    graph: Graph, name: TextEncoder | str | None = None, *, skim: bool = True
+) -> TextEncoder:
+    """The named encoder, or else the one for the language of the nodes that training may see.
+
+    A built-in one skims long texts, unless `skim` is off or the name is "full" or "NAME:full".
+    A `TextEncoder` stays as it is.
+    """
     documents = [graph.documents[row] for row in visible_rows(graph)]
-    if name is not None:
-        encoder = TextEncoder.named(name) if isinstance(name, str) else name
+    if isinstance(name, TextEncoder):
+        require_readable(name, documents)
+        return name
+    if name is None or name == FULL:
+        encoder = _for_language(documents)
+    else:
+        encoder = TextEncoder.named(name.removesuffix(f":{FULL}"))
         require_readable(encoder, documents)
-        return encoder
+    asks_for_full = name is not None and name.rpartition(":")[2] == FULL
+    return encoder.skimming() if skim and not asks_for_full else encoder
+
+
+def _for_language(documents: Sequence[str]) -> TextEncoder:
     if needs_multilingual(documents):
         progress.note("Much of the text is not English, so the multilingual encoder reads it.")
         return TextEncoder.named(MULTILINGUAL)

@@ -4,10 +4,10 @@ import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,8 @@ _ENGLISH_INT8 = "Xenova/all-MiniLM-L6-v2"
 _CHUNKING = "even-chunks-1"  # part of the cache key: change it with pooling or quantising
 _PHRASE_BLOCK = 4096
 
+Reading = Literal["full", "skim"]  # every word of a long text, or those that `Skimmer` keeps
+
 
 @dataclass(frozen=True)
 class TextEncoder:
@@ -41,6 +43,11 @@ class TextEncoder:
     name: str
     revision: str
     runtime: RuntimeName
+    reading: Reading = "full"  # as in the model files that do not say
+
+    def __post_init__(self) -> None:
+        if self.reading == "skim" and self.runtime != "onnx":
+            raise ValueError("only the int8 runtime skims")
 
     @classmethod
     def named(cls, name: str = ENGLISH) -> Self:
@@ -62,19 +69,24 @@ class TextEncoder:
                     return cls(name, snapshot.name, slower)
             raise
 
+    def skimming(self) -> Self:
+        """The same encoder, made to skim long texts if it is a built-in one on the CPU."""
+        return replace(self, reading="skim") if self.runtime == "onnx" else self
+
     def embed(self, texts: Sequence[str], stage: str = "Embedding texts") -> Halves:
         """(texts, width) unit vectors in half precision, kept on disk. A blank text gives zeros."""
         runtime = self.load()
+        identity = self._identity if self.reading == "full" else f"{self._identity} {self.reading}"
         vectors = np.zeros((len(texts), runtime.width), np.float16)
         with (
-            closing(EmbeddingCache(self._identity)) as kept,
+            closing(EmbeddingCache(identity)) as kept,
             progress.stage(stage, len(texts)) as advance,
         ):
             for rows in _blocks(texts, runtime.block, runtime.block_characters):
                 block = texts[rows]
                 known = kept.get(block)
                 missing = [text for text in dict.fromkeys(block) if text not in known]
-                new = dict(zip(missing, _units(runtime.embed, missing, runtime.width), strict=True))
+                new = dict(zip(missing, _units(self._read, missing, runtime.width), strict=True))
                 kept.put(new)
                 known |= new
                 vectors[rows] = [known[text] for text in block]
@@ -86,7 +98,7 @@ class TextEncoder:
         runtime = self.load()
         vectors = np.zeros((len(texts), runtime.width), np.float16)
         for rows in _blocks(texts, runtime.block, runtime.block_characters):
-            vectors[rows] = _units(runtime.embed, texts[rows], runtime.width)
+            vectors[rows] = _units(self._read, texts[rows], runtime.width)
         return vectors
 
     def embed_phrases(
@@ -118,6 +130,11 @@ class TextEncoder:
         return vectors[[row_of[phrase] for phrase in phrases]]
 
     @property
+    def title(self) -> str:
+        """Its name, and whether it skims."""
+        return f"{self.name}, skimming long texts" if self.reading == "skim" else self.name
+
+    @property
     def is_here(self) -> bool:
         """Whether it can run without a download."""
         try:
@@ -129,7 +146,13 @@ class TextEncoder:
     def load(self) -> Runtime:
         """The running encoder, which a process loads once."""
         with _loading:
-            return _runtime(self)
+            return _runtime(replace(self, reading="full"))
+
+    def _read(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        runtime = self.load()
+        if self.reading == "skim" and isinstance(runtime, OnnxRuntime):
+            return runtime.embed_skimmed(texts)
+        return runtime.embed(texts)
 
     @property
     def _identity(self) -> str:

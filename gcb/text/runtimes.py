@@ -16,6 +16,7 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from gcb.text.device import has_gpu
+from gcb.text.skimming import Skimmer
 
 RuntimeName = Literal["onnx", "torch"]
 
@@ -71,12 +72,18 @@ class OnnxRuntime:
         # The published file pads and cuts every text to 128 tokens.
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
+        self._skim = Skimmer(self._tokenizer)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self._pool = ThreadPoolExecutor(cores)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """(texts, width). Each text runs alone, so no other can change its vector."""
         return self._embed_groups(self._tokenize(texts), [[row] for row in range(len(texts))])
+
+    def embed_skimmed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """As `embed`, from only the words that `Skimmer` keeps of a long text."""
+        tokens = [[ids[0], *self._skim(ids[1:-1]), ids[-1]] for ids in self._tokenize(texts)]
+        return self._embed_groups(tokens, [[row] for row in range(len(texts))])
 
     def embed_batched(self, phrases: Sequence[str]) -> NDArray[np.float32]:
         """(phrases, width), in batches of equal length, which is faster."""
