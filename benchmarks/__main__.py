@@ -22,6 +22,7 @@ def main() -> None:
     parser.add_argument("--graphs", nargs="+", default=["cora", "arxiv_cs", "goodreads"])
     parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--keep", type=Path, help="a folder for the models, reused by a later run")
+    parser.add_argument("--text-encoder", help="for GCB and its peer in the training part")
     options = parser.parse_args()
     parts = options.parts or PARTS
     if unknown := set(parts) - set(PARTS):
@@ -36,7 +37,7 @@ def main() -> None:
             folder = DATA / name  # an absolute path stands for itself
             model = home / f"{folder.name}.gcb"
             if "training" in parts:
-                time_training(folder, model, home)
+                time_training(folder, model, home, encoder=options.text_encoder)
             elif not model.exists():
                 of_process([*GCB, "train", folder, "-o", model], home)
             if "commands" in parts:

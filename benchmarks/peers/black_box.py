@@ -25,7 +25,7 @@ def fit_gcn(features: Tensor, edges: Tensor, labels: Tensor, epochs: int = 200) 
     return network.eval()
 
 
-def main(folder: Path, output: Path) -> None:
+def main(folder: Path, output: Path, encoder: str = ENCODER) -> None:
     from sentence_transformers import SentenceTransformer
 
     from gcb.graph.graph import document
@@ -33,11 +33,11 @@ def main(folder: Path, output: Path) -> None:
     nodes = pd.read_csv(folder / "nodes.csv", dtype=str, keep_default_na=False)
     links = pd.read_csv(folder / "edges.csv", dtype=str)
     texts = list(map(document, nodes["title"], nodes["text"]))
-    features = torch.as_tensor(SentenceTransformer(ENCODER).encode(texts))
+    features = torch.as_tensor(SentenceTransformer(encoder).encode(texts))
     ends = [torch.tensor(pd.Index(nodes["id"]).get_indexer(links[end])) for end in links.columns]
     labels = torch.tensor(pd.factorize(nodes["label"].replace("", None))[0])
     torch.save(fit_gcn(features, to_undirected(torch.stack(ends)), labels).state_dict(), output)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), *sys.argv[3:])

@@ -37,7 +37,7 @@ class Skimmer:
         self._piece = tokenizer.id_to_token
         self._is_word_piece = isinstance(tokenizer.model, WordPiece)
         # WordPiece lists markers and single characters first.
-        self._commonest: int = tokenizer.token_to_id("the") if self._is_word_piece else 0
+        self._commonest = (self._is_word_piece and tokenizer.token_to_id("the")) or 0
         self._size: int = tokenizer.get_vocab_size(with_added_tokens=False)
         self._continues = cache(self._continues_a_word)
 
@@ -71,7 +71,7 @@ class Skimmer:
         return words
 
     def _continues_a_word(self, token: int) -> bool:
-        piece: str = self._piece(token)
+        piece = self._piece(token) or ""
         return piece.startswith("##") if self._is_word_piece else bool(_SPACED_LETTER.match(piece))
 
     def _rarity(self, word: Word) -> float:
