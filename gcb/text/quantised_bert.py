@@ -51,12 +51,7 @@ class _Graph:
         first_segment = self._tensor("embeddings.token_type_embeddings.weight")[0]
         length = self._node("Shape", "words", start=1, end=2)
         places = self._node("Slice", positions + first_segment, np.zeros(1, np.int64), length)
-        return self._node(
-            "LayerNormalization",
-            self._node("Add", "words", places),
-            *self._weight_and_bias("embeddings.LayerNorm"),
-            epsilon=self._epsilon,
-        )
+        return self._normalised("embeddings.LayerNorm", self._node("Add", "words", places))
 
     def layer(self, name: str, state: str, heads: int) -> str:
         parts = [
@@ -69,14 +64,12 @@ class _Graph:
         return self._residual(f"{name}.output", wide, state)
 
     def _residual(self, name: str, inner: str, skipped: str) -> str:
-        return self._node(
-            "SkipLayerNormalization",
-            self._linear(f"{name}.dense", inner),
-            skipped,
-            *self._weight_and_bias(f"{name}.LayerNorm"),
-            domain=_FUSED,
-            epsilon=self._epsilon,
-        )
+        total = self._node("Add", self._linear(f"{name}.dense", inner), skipped)
+        return self._normalised(f"{name}.LayerNorm", total)
+
+    def _normalised(self, name: str, state: str) -> str:
+        scale_and_shift = self._weight_and_bias(name)
+        return self._node("LayerNormalization", state, *scale_and_shift, epsilon=self._epsilon)
 
     def _linear(self, name: str, inputs: str) -> str:
         weight, bias = self._weight_and_bias(name)
