@@ -5,9 +5,8 @@ import sys
 from pathlib import Path
 
 from benchmarks import GCB
-from benchmarks.timing import PEERS, Cost, of_process, report
+from benchmarks.timing import PEERS, of_process, report
 from gcb.model import load
-from gcb.text.choice import FULL
 
 
 def time_training(
@@ -16,20 +15,14 @@ def time_training(
     """Leaves the trained model at `model`. The peer is given the same text encoder."""
     train: list[str | Path] = [*GCB, "train", folder, "-o", model, "--overwrite"]
     black_box: list[str | Path] = [sys.executable, PEERS / "black_box.py", folder, home / "gcn.pt"]
-
-    def cold(command: list[str | Path]) -> Cost:
+    peer = of_process([*black_box, *filter(None, [encoder])], home) if with_peer else None
+    for reading in ("full", "skim") if with_peer else ("skim",):
         shutil.rmtree(home / "cache", ignore_errors=True)
-        return of_process(command, home)
-
-    peer = None
-    if with_peer:
-        peer = of_process([*black_box, encoder] if encoder else black_box, home)
-        full = cold([*train, "--text-encoder", f"{encoder}:{FULL}" if encoder else FULL])
-        report("CSV files to saved model, empty cache, every word read", folder.name, full, peer)
-    train += ["--text-encoder", encoder] if encoder else []
-    first = cold(train)
-    report("CSV files to saved model, empty cache", folder.name, first, peer)
-    report("the same, warm cache (peer: the cold run)", folder.name, of_process(train, home), first)
+        command = [*train, "--text-encoder", f"{encoder or ''}:{reading}"]
+        cold = of_process(command, home)
+        report(f"CSV files to saved model, empty cache, `{reading}`", folder.name, cold, peer)
+    warm = of_process(command, home)
+    report("the same, warm cache (peer: the cold run)", folder.name, warm, cold)
 
 
 def time_commands(model: Path, home: Path) -> None:

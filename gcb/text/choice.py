@@ -1,15 +1,14 @@
 """Choosing a text encoder that can read a graph."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 from gcb import progress
 from gcb.errors import EncoderError
 from gcb.graph.graph import Graph
 from gcb.graph.splits import visible_rows
-from gcb.text.encoder import ENGLISH, MULTILINGUAL, TextEncoder
+from gcb.text.encoder import ENGLISH, MULTILINGUAL, Reading, TextEncoder
 from gcb.text.language import needs_multilingual
-
-FULL = "full"
 
 
 def text_encoder_for(
@@ -17,20 +16,23 @@ def text_encoder_for(
 ) -> TextEncoder:
     """The named encoder, or else the one for the language of the nodes that training may see.
 
-    A built-in one skims long texts, unless `skim` is off or the name is "full" or "NAME:full".
-    A `TextEncoder` stays as it is.
+    A name may be, or end in, a reading: "full", "NAME:skim". Without one, only the English encoder
+    skims, and only if `skim` allows. A `TextEncoder` stays as it is.
     """
     documents = [graph.documents[row] for row in visible_rows(graph)]
     if isinstance(name, TextEncoder):
         require_readable(name, documents)
         return name
-    if name is None or name == FULL:
-        encoder = _for_language(documents)
-    else:
-        encoder = TextEncoder.named(name.removesuffix(f":{FULL}"))
+    model, _, reading = (name or "").rpartition(":")
+    if reading not in get_args(Reading):
+        model, reading = name or "", ""
+    if model:
+        encoder = TextEncoder.named(model)
         require_readable(encoder, documents)
-    asks_for_full = name is not None and name.rpartition(":")[2] == FULL
-    return encoder.skimming() if skim and not asks_for_full else encoder
+    else:
+        encoder = _for_language(documents)
+    skims = reading == "skim" if reading else skim and encoder.name == ENGLISH
+    return encoder.skimming() if skims else encoder
 
 
 def _for_language(documents: Sequence[str]) -> TextEncoder:

@@ -101,8 +101,10 @@ def test_short_texts_are_read_whole_and_no_text_depends_on_another(text_encoder)
     [
         (None, ENGLISH, "skim"),
         ("full", ENGLISH, "full"),
-        (MULTILINGUAL, MULTILINGUAL, "skim"),
-        (f"{MULTILINGUAL}:full", MULTILINGUAL, "full"),
+        ("all-MiniLM-L6-v2", ENGLISH, "skim"),
+        (f"{ENGLISH}:full", ENGLISH, "full"),
+        (MULTILINGUAL, MULTILINGUAL, "full"),
+        (f"{MULTILINGUAL}:skim", MULTILINGUAL, "skim"),
     ],
 )
 def test_the_reading_can_be_asked_for(graph, asked, name, reading):
