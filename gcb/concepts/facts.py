@@ -86,8 +86,7 @@ def range_phrases(cuts: Sequence[float]) -> list[str]:
 
 def fact(column: str, value: str, cells: Cells) -> Concept:
     """The concept that a column has a value, named as a person would say it."""
-    values = values_of(cells)
-    is_year = any(year == value for year in values.years[:100])
+    is_year = value[:4] in values_of(cells).years and value not in cells.values
     is_list = any(len(items) > 1 for items in cells.items)
     verb = "is in" if is_year else "has" if is_list else "is"
     return Concept(f"{column} {verb} {value}", (value,), (1.0,), column=column)

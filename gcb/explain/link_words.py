@@ -15,7 +15,11 @@ def predicate(link_type: str) -> str | None:
         return " ".join(
             words + ([_NEEDS[words[0]]] if words[0] in _NEEDS and not words[1:] else [])
         )
-    return f"is {' '.join(words)}" if words[1:] and words[-1] in _PREPOSITIONS else None
+    if not words[1:] or words[-1] not in _PREPOSITIONS:
+        return None
+    is_noun = words[-1] in ("of", "for") and not words[0].endswith("ed") and words[0] != "part"
+    article = ("an " if words[0][0] in "aeiou" else "a ") * is_noun
+    return f"is {article}{' '.join(words)}"
 
 
 def linked(kind: LinkKind, count: int) -> str:

@@ -17,7 +17,7 @@ _NAMES, _NAMES_PER_CONCEPT = 1200, 3
 _KINDS_PER_CONCEPT = 2
 _KIND_QUALITY, _KIND_AMONG_NAMES = 0.2, 0.6  # of a name by examples
 _USUAL_FORM = 5  # a name has at least a fifth of the texts of its word's commonest form
-_AGREEING = 0.3
+_AGREEING, _AGREEING_OF_SEVERAL = 0.3, 0.6  # cosine between the classes that two phrases lean to
 _TYPICAL, _WEAKEST = 0.75, 0.15  # strengths
 _PENALTY, _STEPS = 2e-5, 40
 _BAND = 50  # phrases of about one frequency
@@ -53,6 +53,7 @@ class Families:
     weights: csr_array  # (examples, phrases): u
     mass: Floats  # (phrases,) each one's weight over all examples
     student: Floats  # (width, classes): which classes a meaning points to
+    agreeing: float = _AGREEING
 
     @classmethod
     def taught(cls, vocabulary: Vocabulary, targets: Targets) -> "Families":
@@ -61,9 +62,9 @@ class Families:
         fitted = fit_linear(weights @ vocabulary.meanings, targets, _PENALTY, steps=_STEPS)
         student = fitted.layers[0][0]
         mass = weights.T @ targets.hits.sum(axis=1)
-        if targets.misses is None:  # what all classes share says nothing of any
-            student = student - student.mean(axis=1, keepdims=True)
-        return cls(vocabulary, weights, mass, student)
+        if targets.misses is not None:
+            return cls(vocabulary, weights, mass, student, _AGREEING_OF_SEVERAL)
+        return cls(vocabulary, weights, mass, student - student.mean(axis=1, keepdims=True))
 
     def mined(self, count: int) -> Offer:
         """Enough candidates to choose `count` concepts from."""
@@ -138,7 +139,7 @@ class Families:
         anchors: (families, classes), the classes that each name leans to.
         """
         rows, phrases = members.nonzero()
-        agrees = np.einsum("ij,ij->i", anchors[rows], self._leanings[phrases]) >= _AGREEING
+        agrees = np.einsum("ij,ij->i", anchors[rows], self._leanings[phrases]) >= self.agreeing
         rows, phrases = rows[agrees], phrases[agrees]
         weighted = csr_array((self.mass[phrases] + 1e-12, (rows, phrases)), shape=members.shape)
         means = weighted @ self._pushes / weighted.sum(axis=1)[:, None].clip(min=1e-30)

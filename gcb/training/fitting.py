@@ -13,6 +13,7 @@ from gcb.training.targets import Targets, surprises
 from gcb.training.thresholds import rescaled, with_thresholds
 
 _PENALTY = 2e-4  # divided by the classes, which share the targets' weight
+_SEVERAL = 3  # times the penalty, where each class is fitted against all other nodes
 _EMPTY_WEIGHT = 0.05
 _SERVES = 0.02  # a smaller model serves if its validation loss is this near the lowest
 _QUICK_STEPS = 30
@@ -48,7 +49,7 @@ def fewest_that_serve(
 def fit_uncalibrated(activations: Floats, targets: Targets, steps: int = 100) -> Predictor:
     """As sure as the targets are."""
     if targets.misses is not None:
-        return fit_linear(activations, targets, penalty_for(targets), steps=steps)
+        return fit_linear(activations, targets, _SEVERAL * penalty_for(targets), steps=steps)
     # One more example has no concept and every class, or one class would win by its bias alone.
     inputs = np.vstack([activations, np.zeros_like(activations[:1])])
     empty = np.full_like(targets.hits[:1], _EMPTY_WEIGHT / targets.classes)

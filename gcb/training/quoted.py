@@ -36,11 +36,12 @@ from gcb.training.families import Families, Offer
 from gcb.training.fitting import fewest_that_serve, fit_predictor
 from gcb.training.lesson import Lesson
 from gcb.training.link_weights import learned_weights
+from gcb.training.sample import Sample
 from gcb.training.targets import Targets
 from gcb.training.teacher import Teacher, blend
 from gcb.training.trainer import Choice, Trainer, note_dropped
 from gcb.training.typed import suggested_phrases, typed_concepts
-from gcb.training.vocabulary import Sample, Vocabulary
+from gcb.training.vocabulary import Vocabulary
 
 _SHARES_TRIED = (0.25, 0.5, 0.75, 1.0)  # of the most concepts
 _POOR_NAME = 0.035
@@ -100,9 +101,10 @@ class QuotedTrainer(Trainer):
         features = self.embedded.features[rows]
         centre = self.model.centre if self.model else features.mean(axis=0, dtype=np.float32)
         words = self.embedded.words(self.rules).take(rows)
-        return Sample(
+        sample = Sample(
             self.embedded.passages(rows.tolist()), words, features, centre, self.recipe.weighing
         )
+        return sample if self.model else sample.suited()
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -175,7 +177,7 @@ class QuotedTrainer(Trainer):
         before = earlier.bottleneck if earlier else None
         concepts, table = self._with_meanings(concepts, before)
         return QuotedBottleneck(
-            recipe=self.recipe,
+            recipe=replace(self.recipe, weighing=self.sample.weighing),
             seed=self.seed,
             text_encoder=self.embedded.text_encoder,
             classes=self.view.classes,

@@ -9,59 +9,19 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from gcb import progress
-from gcb.arrays import Floats, Halves, Indices, Mask, blocks, largest_first, unit
+from gcb.arrays import Floats, Indices, Mask, largest_first
 from gcb.concepts.concept import MAX_PHRASE_WORDS, NO_PHRASES, Concept, fits
-from gcb.concepts.finding import Finder, Uses
-from gcb.concepts.weighing import Weighing
+from gcb.concepts.finding import Uses
 from gcb.errors import ConceptError
 from gcb.text.encoder import TextEncoder
 from gcb.text.mining import mine_phrases
 from gcb.text.names import everyday_words, name_quality, opposites, plain_spelling
 from gcb.text.runs import recurring_runs
 from gcb.text.words import Words
+from gcb.training.sample import Sample, small_words
 
 _MOST_MINED, _MOST_RUNS = 4000, 20_000
-_USES_AT_ONCE, _LEAST_PULL, _PULL = 2048, 0.02, 2
-_FEW_TEXTS = 300
-_BARE_NAME = 10  # tokens
-_UNSEEN = 0.15  # the share of a new text's words that the texts have never used
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """The texts that give phrases their meaning: those of the examples."""
-
-    passages: list[str]
-    words: Words
-    features: Halves  # (texts, width)
-    centre: Floats  # (width,) the mean vector of the training texts
-    weighing: Weighing
-
-    @cached_property
-    def centred(self) -> Floats:
-        """(texts, width) unit vectors, after `centre` is taken from them."""
-        return unit(self.features - self.centre)
-
-    def uses(self, phrases: Words) -> Uses:
-        """Of these phrases in the texts, each with weight 1."""
-        return Finder.of(phrases).find(self.words)
-
-    def weights(self, uses: Uses, meanings: Floats) -> csr_array:
-        """(texts, phrases): u."""
-        return self.weighing(uses, self.features, self.centre, meanings).matrix(len(meanings))
-
-    def meanings(self, vectors: Floats, phrase_centre: Floats, users: csr_array) -> Floats:
-        """A phrase's centred vector plus the mean of its texts, the nearest counting most.
-
-        users: (texts, phrases). The result is rounded as the model file rounds it.
-        """
-        plain, weighted = unit(vectors - phrase_centre), users.copy()
-        texts = users.tocoo().row
-        for block in blocks(users.nnz, _USES_AT_ONCE):
-            pairs = self.centred[texts[block]], plain[users.indices[block]]
-            weighted.data[block] = np.einsum("ij,ij->i", *pairs).clip(min=_LEAST_PULL) ** _PULL
-        drawn = unit(plain + unit(weighted.T @ self.centred))
-        return drawn.astype(np.float16).astype(np.float32)
+_SMALL_NAME = 0.4  # its quality
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +46,10 @@ class Vocabulary:
         if not phrases:
             raise ConceptError(NO_PHRASES)
         vectors = encoder.embed_phrases(phrases)
-        if _has_long_tail(words) and (everyday := everyday_words(words.rules)):
+        if sample.is_talk:
+            small, their_vectors = small_words(sample, vectors.mean(axis=0), encoder)
+            phrases, vectors = phrases + small, np.vstack([vectors, their_vectors])
+        if sample.has_long_tail and (everyday := everyday_words(words.rules)):
             # The next name will be one that no text has used yet. The whole list is embedded, so
             # that the cache serves every such graph.
             position = {word: at for at, word in enumerate(everyday)}
@@ -137,7 +100,7 @@ class Vocabulary:
     @cached_property
     def has_long_tail(self) -> bool:
         """Whether the texts are short names."""
-        return _has_long_tail(self.sample.words)
+        return self.sample.has_long_tail
 
     @cached_property
     def denies(self) -> Mask:
@@ -177,7 +140,13 @@ class Vocabulary:
     def name_quality(self, positions: Indices) -> Floats:
         """From 0 to 1: how well each phrase reads as a concept's name."""
         mined = positions < self.mined
-        return name_quality(self.words.take(positions), mined)
+        quality = name_quality(self.words.take(positions), mined)
+        if not self.sample.is_talk:
+            return quality
+        # In a message, any one word may be the point, and so may "how much".
+        is_word = np.diff(self.words.first)[positions] == 2
+        is_small = self.content[positions].sum(axis=1) == 0
+        return np.where(is_word | is_small, quality.clip(min=_SMALL_NAME), quality)
 
     def with_typed(
         self, names: Sequence[str], encoder: TextEncoder
@@ -210,12 +179,3 @@ class Vocabulary:
         meanings = self.sample.meanings(vectors, self.centre, users)
         vars(grown)["meanings"] = np.vstack([self.meanings, meanings])
         return grown, positions
-
-
-def _has_long_tail(words: Words) -> bool:
-    """Whether texts are short names, whose words seldom recur (the Good-Turing estimate)."""
-    tokens = np.flatnonzero(words.form_is_content[words.form_at])
-    if len(words) < _FEW_TEXTS or np.median(np.diff(words.first)) > _BARE_NAME:
-        return False
-    _, counts = np.unique(words.keys_at(tokens), return_counts=True)
-    return bool(np.count_nonzero(counts == 1) > _UNSEEN * len(tokens))
