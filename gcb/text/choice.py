@@ -16,8 +16,8 @@ def text_encoder_for(
 ) -> TextEncoder:
     """The named encoder, or else the one for the language of the nodes that training may see.
 
-    A name may be, or end in, a reading: "full", "NAME:skim". Without one, only the English encoder
-    skims, and only if `skim` allows. A `TextEncoder` stays as it is.
+    A name may be, or end in, a reading: "full", "NAME:skim". Without one, `skim` decides.
+    A `TextEncoder` stays as it is.
     """
     documents = [graph.documents[row] for row in visible_rows(graph)]
     if isinstance(name, TextEncoder):
@@ -31,7 +31,7 @@ def text_encoder_for(
         require_readable(encoder, documents)
     else:
         encoder = _for_language(documents)
-    skims = reading == "skim" if reading else skim and encoder.name == ENGLISH
+    skims = reading == "skim" if reading else skim
     return encoder.skimming() if skims else encoder
 
 

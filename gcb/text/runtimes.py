@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import groupby, pairwise
+from math import ceil
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -23,6 +24,7 @@ RuntimeName = Literal["onnx", "torch"]
 ONNX_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _ONNX_TOKENS = 256
 _MARKERS = 2  # the start and end tokens around every chunk
+_LEAST_LIMIT = 16  # tokens in a chunk, where skimming leaves little of a repetitive text
 _BATCH_TOKENS = 256  # of phrases in one ONNX call; more is no faster
 
 
@@ -62,7 +64,7 @@ class OnnxRuntime:
     def _start(self, model: str | bytes, folder: Path, most_tokens: int) -> None:
         import onnxruntime
 
-        self._most_tokens = most_tokens
+        self._limit = most_tokens - _MARKERS
         onnxruntime.disable_telemetry_events()  # in case it was imported before gcb
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -82,8 +84,12 @@ class OnnxRuntime:
 
     def embed_skimmed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """As `embed`, from only the words that `Skimmer` keeps of a long text."""
-        tokens = [[ids[0], *self._skim(ids[1:-1]), ids[-1]] for ids in self._tokenize(texts)]
-        return self._embed_groups(tokens, [[row] for row in range(len(texts))])
+        tokens, limits = [], []
+        for first, *whole, last in self._tokenize(texts):
+            kept = self._skim(whole)
+            tokens.append([first, *kept, last])
+            limits.append(self._skimmed_limit(len(kept), len(whole)))
+        return self._embed_groups(tokens, [[row] for row in range(len(texts))], limits)
 
     def embed_batched(self, phrases: Sequence[str]) -> NDArray[np.float32]:
         """(phrases, width), in batches of equal length, which is faster."""
@@ -99,15 +105,20 @@ class OnnxRuntime:
     def _tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts)]
 
+    def _skimmed_limit(self, kept: int, whole: int) -> int:
+        """The most tokens in a chunk of a skimmed text."""
+        return self._limit
+
     def _embed_groups(
-        self, tokens: list[list[int]], groups: list[list[int]]
+        self, tokens: list[list[int]], groups: list[list[int]], limits: list[int] | None = None
     ) -> NDArray[np.float32]:
-        """Each group lists the rows, of equal length, that share their calls."""
+        """Each group lists the rows, of equal length, that share their calls. Limits are by row."""
         owners, chunks = [], []
         for rows in groups:
             ids = np.array([tokens[row] for row in rows], np.int64)
             opening, body, closing = ids[:, :1], ids[:, 1:-1], ids[:, -1:]
-            for start, end in chunk_bounds(body.shape[1], self._most_tokens - _MARKERS):
+            limit = limits[rows[0]] if limits else self._limit
+            for start, end in chunk_bounds(body.shape[1], limit):
                 owners.append(rows)
                 chunks.append(np.hstack([opening, body[:, start:end], closing]))
         totals = np.zeros((len(tokens), self.width), np.float32)
@@ -138,6 +149,11 @@ class QuantisingRuntime(OnnxRuntime):
         # Read from the file a row at a time: a graph uses few of a multilingual table's rows.
         self._weights = safe_open(folder / "model.safetensors", "np")
         self._table = self._weights.get_slice("embeddings.word_embeddings.weight")
+
+    def _skimmed_limit(self, kept: int, whole: int) -> int:
+        """As many chunks as the whole text has: in one, this encoder classifies worse."""
+        chunks = max(1, ceil(whole / self._limit))
+        return max(ceil(kept / chunks), _LEAST_LIMIT)
 
     def _inputs(self, ids: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
         rows = [self._table[token : token + 1] for token in ids.ravel().tolist()]

@@ -82,16 +82,19 @@ def test_a_skimmed_text_keeps_its_meaning(name, text):
     assert 0.8 < whole @ short < 0.999  # and so the cache keeps the two apart
 
 
-def test_a_topic_at_the_end_of_a_long_text_counts(text_encoder):
+@pytest.mark.parametrize("name", [ENGLISH, MULTILINGUAL])
+def test_a_topic_at_the_end_of_a_long_text_counts(name):
     minutes = "The committee met on Tuesday and approved the minutes of its last meeting. " * 70
     texts = [minutes, minutes + REPORT, "volcanic eruptions"]
-    without, with_topic, phrase = text_encoder.skimming().embed(texts).astype(np.float32)
+    without, with_topic, phrase = TextEncoder.named(name).skimming().embed(texts).astype(float)
     assert with_topic @ phrase > without @ phrase + 0.15
 
 
-def test_short_texts_are_read_whole_and_no_text_depends_on_another(text_encoder):
+@pytest.mark.parametrize("name", [ENGLISH, MULTILINGUAL])
+def test_short_texts_are_read_whole_and_no_text_depends_on_another(name):
+    text_encoder = TextEncoder.named(name)
     skimming, short = text_encoder.skimming(), "My card has not arrived, and it was not my fault."
-    together = skimming.embed([short, REPORT, REPORT * 3, ""])
+    together = skimming.embed([short, REPORT, REPORT * 3, "", "\u200b"])
     assert np.array_equal(together[0], text_encoder.embed_typed([short])[0])
     assert np.array_equal(together[1], skimming.embed_typed([REPORT])[0])
 
@@ -103,7 +106,7 @@ def test_short_texts_are_read_whole_and_no_text_depends_on_another(text_encoder)
         ("full", ENGLISH, "full"),
         ("all-MiniLM-L6-v2", ENGLISH, "skim"),
         (f"{ENGLISH}:full", ENGLISH, "full"),
-        (MULTILINGUAL, MULTILINGUAL, "full"),
+        (MULTILINGUAL, MULTILINGUAL, "skim"),
         (f"{MULTILINGUAL}:skim", MULTILINGUAL, "skim"),
     ],
 )
