@@ -43,8 +43,8 @@ def assemble(tables: Tables, name: str, options: Options) -> Graph:
     every_row = _data_rows(tables.nodes, roles)
     every_id = _ids(every_row, roles.one("id"))
     nodes, ids = _each_node_once(every_row, every_id, roles, options)
-    lists = in_edge_table(roles, options.columns, nodes, ids)
-    lists += in_link_columns(roles, options.columns, every_row, every_id, ids)
+    lists = in_edge_table(roles, nodes, ids)
+    lists += in_link_columns(roles, every_row, every_id, ids)
     links = links_from(lists, len(ids), options.direction)
     del lists
     pa.default_memory_pool().release_unused()  # before the texts are copied into Python

@@ -59,11 +59,15 @@ _USUAL_NAMES = {
 }
 _DETAIL_NAMES = {
     "link_type": (
-        "(edge|link|relation|relationship|rel|dependency) ?(type|kind)|relation(ship)?",
+        "(edge|link|relation|relationship|rel|dependency) ?(type|kind)( id)?|relation(ship)?",
         "type|kind|rel|interaction|predicate",
         "(edge |link )?(label|category|class)|.+ (type|kind)|(link|relation|type) name",
     ),
-    "link_weight": ("(edge |link )?weights?", "strength", "value|count|similarity|score|w"),
+    "link_weight": (
+        "(edge |link )?weights?",
+        "strength",
+        "value|count|similarity|score|w|.+ weight|weight (float|double|int|long)",
+    ),
 }
 SURE_RANKS = 2  # a name of a later rank counts only if the column's content agrees
 EDGE_ROLES = ("source", "target")
@@ -71,12 +75,21 @@ NODE_ROLES = tuple(role for role in _USUAL_NAMES if role not in EDGE_ROLES)
 _HEADER_WORD = re.compile(
     "|".join(p for ranks in _USUAL_NAMES.values() for p in ranks[:SURE_RANKS])
 )
+_LINK_WORD = re.compile(
+    r"link|parent|child|relat|\bcite[sd]\b|\bref(s|erence.*)?\b|depend|block|neighbo|reply|duplicate"
+    r"|sub ?task|target|\bto\b|\bepic\b|similar|adjacen|friend|follow"
+)
 
 
 def name_key(name: str) -> str:
     """A name as lower-case words: `PaperID`, `paper_id` and `Paper ID (new)` give "paper id"."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)\(.*\)", " ", unicodedata.normalize("NFKC", name))
     return " ".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def has_link_word(name: str) -> bool:
+    """Whether a column's name suggests links."""
+    return bool(_LINK_WORD.search(name_key(name)))
 
 
 def known_names(cells: Iterable[str], chosen: Columns) -> int:

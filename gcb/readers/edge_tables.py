@@ -29,7 +29,8 @@ def is_headerless(edges: Table, ids: pd.Series) -> bool:
 def end_columns(edges: Table, chosen: Columns, ids: pd.Series) -> dict[str, list[str]]:
     """The columns that fit the source and the target."""
     if chosen.source is None and chosen.target is None and is_headerless(edges, ids):
-        return {"source": edges.columns[:1], "target": edges.columns[1:2]}
+        target = 2 if _are_triples(edges, ids) else 1
+        return {"source": edges.columns[:1], "target": edges.columns[target : target + 1]}
     found = {
         role: [
             n
@@ -56,6 +57,15 @@ def end_columns(edges: Table, chosen: Columns, ids: pd.Series) -> dict[str, list
         if len(names) == len(lacking):
             return found | {role: [name] for role, name in zip(lacking, names, strict=True)}
     return found
+
+
+def _are_triples(edges: Table, ids: pd.Series) -> bool:
+    """Rows such as `a cites b`."""
+    first = edges.rows(slice(_ROWS_TO_TELL))
+    if len(edges.columns) < 3 or first.names(edges.columns[1]).str.contains(r"\d").any():
+        return False
+    second, third = (share_of_ids(first.names(name), ids) for name in edges.columns[1:3])
+    return second == 0 and third >= 0.5
 
 
 def _spare(edges: Table, found: dict[str, list[str]]) -> list[str]:

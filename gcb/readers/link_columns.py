@@ -5,15 +5,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from gcb.readers.columns import name_key
+from gcb.readers.columns import has_link_word, name_key
 from gcb.readers.ids import are_among, shapes_of
 from gcb.readers.lists import id_splitter
 from gcb.readers.profiles import SAMPLE_ROWS, Profile, Profiles
 
-_LINK_WORD = re.compile(
-    r"link|parent|child|relat|\bcite[sd]\b|\bref(s|erence.*)?\b|depend|block|neighbo|reply|duplicate"
-    r"|sub ?task|target|\bto\b|\bepic\b|similar|adjacen|friend|follow"
-)
 _COUNT_WORD = re.compile(r"count|\bnum|\btotal|\btimes\b|^n ")
 _ENOUGH_TO_TELL = 20  # rows
 
@@ -32,11 +28,6 @@ def link_columns(names: Sequence[str], profiles: Profiles, id_column: str) -> li
     ]
     ids = profiles.table.names(id_column) if possible else None
     return [name for name in possible if _holds_ids(name, profiles.values_of(name), ids)]
-
-
-def has_link_word(name: str) -> bool:
-    """Whether a column's name suggests links."""
-    return bool(_LINK_WORD.search(name_key(name)))
 
 
 def may_be_counts(name: str, profile: Profile) -> bool:

@@ -41,6 +41,8 @@ def detail_columns(attributes: Table, chosen: Columns) -> DetailColumns:
     free = [n for n in attributes.columns if n != weight and not profiles.is_empty(n)]
     ways = [name for name in free if _holds_ways(name, profiles.values_of(name))]
     free = [name for name in free if name not in (*ways, type_)]
+    of_ends = {name for role in EDGE_ROLES for rank in ranked(free, role) for name in rank}
+    free = [name for name in free if name not in of_ends]
     if chosen.link_weight is None:
         weight = _weight_column(free, profiles)
     if chosen.link_type is None:
@@ -119,8 +121,7 @@ def _weight_column(names: list[str], profiles: Profiles) -> str | None:
 
 
 def _type_column(names: list[str], profiles: Profiles) -> str | None:
-    of_ends = {name for role in EDGE_ROLES for rank in ranked(names, role) for name in rank}
-    names = [n for n in names if n not in of_ends and any(map(type_name, profiles.values_of(n)))]
+    names = [name for name in names if any(map(type_name, profiles.values_of(name)))]
     ranks = ranked(names, "link_type")
     sure = [name for rank in ranks[:SURE_RANKS] for name in rank]
     likely = [name for name in ranks[SURE_RANKS] if _are_few_words(profiles[name])]

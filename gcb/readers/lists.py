@@ -47,6 +47,17 @@ def list_items(cell: str) -> list[str] | None:
     return [item for part in parts if (item := re.sub(r"(?<=\d)\.$", "", part.strip(' "')))]
 
 
+def link_objects(cell: str) -> list[dict[str, str]] | None:
+    """The items of a JSON list such as `["a", {"id": "b", "type": "cites"}]`, as objects."""
+    if cell[:1] != "[" or '"id"' not in cell:
+        return None
+    with suppress(ValueError, RecursionError):
+        items = (item if isinstance(item, dict) else {"id": item} for item in json.loads(cell))
+        texts = ({key: cell_text(value).strip() for key, value in item.items()} for item in items)
+        return [item for item in texts if item.get("id")]
+    return None
+
+
 def _occurring(marks: str, cells: pd.Series) -> str:
     return "".join(mark for mark in marks if cells.str.contains(mark, regex=False).any())
 
@@ -55,6 +66,8 @@ def _splitter(separators: str) -> Callable[[str], list[str]]:
     at_separators = re.compile(f"[{re.escape(separators)}]").split
 
     def items(cell: str) -> list[str]:
+        if (links := link_objects(cell)) is not None:
+            return [link["id"] for link in links]
         parts = _quoted_items(cell)
         if parts is None:
             bracketed = cell[:1] + cell[-1:] in ("[]", "{}")  # as Python, NumPy or SQL print lists

@@ -125,7 +125,7 @@ def preview_with(source: str | Path, edges: str | Path | None, options: Options)
 
     _, tables = _load(source, edges, options, _ROWS_TO_RECOGNISE)
     roles = recognise(tables, options)
-    attributes, details = detail_choices(roles, options.columns)
+    attributes, details = detail_choices(roles)
     later = {repeat for name in roles.spare for repeat in tables.nodes.repeats_of(name)[1:]}
     return Preview(
         nodes=tables.nodes.head(PREVIEW_ROWS),

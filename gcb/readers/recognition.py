@@ -28,6 +28,10 @@ from gcb.wording import listed
 
 _ENOUGH_TO_TELL = 20  # rows; in fewer, values may differ or repeat by chance
 _SPREAD_ROLES = ("label", "keywords", "links")  # which take every column under their header
+_LINK_DETAILS = {  # among the nodes, a bare `type` or `weight` is their own
+    "link_type": "(edge|link|relation|relationship) ?type",
+    "link_weight": "(edge|link) ?weight",
+}
 _TEXT_WORD = re.compile(r"\b(text|abstract|description|body|content|message)\b")
 _CLASS_WORD = re.compile(r"\b(type|category|class|labels?|topic|tags?|kind|genre|group)\b")
 
@@ -39,6 +43,7 @@ class Roles:
     tables: Tables
     found: dict[str, list[str]]
     kept: Kept
+    chosen: Columns
     together: dict[str, list[str]] = field(default_factory=dict)  # all, where one is found of many
     guessed: set[str] = field(default_factory=set)  # the roles that content alone decided
 
@@ -61,10 +66,26 @@ class Roles:
         return list(dict.fromkeys(r for n in names for r in self.tables.nodes.repeats_of(n)))
 
     @property
+    def link_details(self) -> list[str]:
+        """The node table's columns that give the links of their row a type or a weight."""
+        if self.tables.edges is not None or not self.found["links"]:
+            return []
+        found, names = [], self.tables.nodes.columns
+        for role, usual in _LINK_DETAILS.items():
+            if (wanted := getattr(self.chosen, role)) is None:
+                found += [name for name in names if re.fullmatch(usual, name_key(name))][:1]
+            elif wanted:
+                found += asked_for(wanted, names, role.replace("_", " "), self.tables.nodes.name)[
+                    :1
+                ]
+        return [name for name in found if name not in self.kept.facts.values()]
+
+    @property
     def spare(self) -> list[str]:
         """The node table's columns that have no role, whether or not they are kept."""
         nodes = self.tables.nodes
         used = {name for role in NODE_ROLES for name in self.every(role)}
+        used |= set(self.link_details)
         used |= set() if self.every("split") else mask_columns(nodes).keys()
         return [name for name in nodes.named_columns if name not in used]
 
@@ -114,7 +135,7 @@ def recognise(tables: Tables, options: Options) -> Roles:
 
 def _as_chosen(tables: Tables, options: Options) -> Roles:
     nodes, chosen = tables.nodes, options.columns
-    roles = Roles(tables, {role: [] for role in NODE_ROLES}, kept_columns(nodes, options))
+    roles = Roles(tables, {role: [] for role in NODE_ROLES}, kept_columns(nodes, options), chosen)
     for role in NODE_ROLES:
         matches = [asked_for(n, nodes.columns, role, nodes.name) for n in chosen.names(role)]
         if role in _SPREAD_ROLES:
@@ -134,7 +155,7 @@ def _free(roles: Roles, *also: str) -> list[str]:
     """The columns that no role has taken, but for the roles in `also`; of repeats, the first."""
     nodes = roles.tables.nodes
     taken = {name for role in NODE_ROLES if role not in also for name in roles.every(role)}
-    taken |= mask_columns(nodes).keys()
+    taken |= {*mask_columns(nodes), *roles.link_details}
     facts = (column for column in roles.kept.facts.values() if name_key(column) != "id")
     taken |= {name for column in facts for name in nodes.repeats_of(column)}
     return _without_repeats(roles, [name for name in nodes.columns if name not in taken])

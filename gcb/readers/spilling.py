@@ -19,8 +19,7 @@ from gcb.graph.graph import Graph
 from gcb.graph.lazy_texts import LazyGraph, LazyTexts
 from gcb.readers.assembly import assemble
 from gcb.readers.choosing import titled
-from gcb.readers.columns import NODE_ROLES
-from gcb.readers.link_columns import has_link_word
+from gcb.readers.columns import NODE_ROLES, has_link_word
 from gcb.readers.options import Options
 from gcb.readers.parts import joined
 from gcb.readers.profiles import Profiles

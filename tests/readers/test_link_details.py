@@ -164,3 +164,42 @@ def test_the_order_of_rows_does_not_matter_and_edges_have_the_same_pairs(seed):
         frozenset((s, t)) for s, t, _, weight in rows if weight and s not in ("x", t) and t != "y"
     }
     assert len(arcs_of(first)) == len(first.arcs)
+
+
+@pytest.mark.parametrize(
+    ("name", "edges"),
+    [
+        ("edges_txt", "\n".join(f"{s}\t{name}\t{t}\t{w}" for s, t, name, w in ROWS)),
+        ("edges_txt", "\n".join(f'{s} {t} {{"type": "{n}", "weight": {w}}}' for s, t, n, w in ROWS)),
+        ("edges_json", json.dumps([[s, t, {"type": n, "weight": w}] for s, t, n, w in ROWS])),
+        ("edges_json", json.dumps(ROWS)),
+        ("edges_csv", "~from,~to,~label,weight:Double\n" + "\n".join("{},{},{},{}".format(*r) for r in ROWS)),
+    ],
+)
+def test_other_ways_to_write_attributes(tmp_path, name, edges):
+    assert arcs_of(with_edges(tmp_path, edges, name)) == TYPED
+
+
+def test_json_that_gives_each_node_its_neighbours(tmp_path):
+    lists = with_edges(tmp_path, json.dumps({"a": ["b"], "c": ["a"]}), "edges_json")
+    assert (links_of(lists), lists.arcs) == (pairs("ab", "ac"), None)
+    nested = json.dumps(nx.to_dict_of_dicts(network(nx.DiGraph)))
+    assert arcs_of(with_edges(tmp_path, nested, "edges_json")) == TYPED - {"a>b depends on 2"}
+
+
+def test_a_row_for_each_link_of_a_node(tmp_path):
+    rows = [f"{s},The text of {s},{t},{name},{weight}" for s, t, name, weight in ROWS]
+    table = "\n".join(["id,text,links,Link type,link_weight", *rows, "b,The text of b,,,"])
+    graph = read_graph(saved(tmp_path, nodes_csv=table))
+    assert (arcs_of(graph), graph.classes) == (TYPED, ())
+
+
+def test_links_as_objects_in_records(tmp_path):
+    links = {
+        "T-1": [{"type": {"name": "Blocks"}, "outwardIssue": {"key": "T-2"}}],
+        "T-2": [{"type": {"name": "Blocks"}, "inwardIssue": {"key": "T-1"}}],
+        "T-3": [{"type": {"name": "Clones"}, "inwardIssue": {"key": "T-1"}}],
+    }
+    records = [{"key": key, "text": "A text", "issuelinks": own} for key, own in links.items()]
+    graph = read_graph(saved(tmp_path, nodes_json=json.dumps(records)))
+    assert (arcs_of(graph), graph.classes) == ({"T-1>T-2 blocks", "T-1>T-3 clones"}, ())

@@ -57,9 +57,10 @@ def _read(path: Path, options: Options, request: Request) -> Table:
         try:
             return _read_strictly(layout, most, quoted=True)
         except _BadQuoteError:
-            if layout.delimiter != "\t":
+            # Databases do not quote in TSV, and an edge list's quotes belong to its attributes.
+            if layout.delimiter != "\t" and not (layout.delimiter == " " and layout.is_ragged):
                 raise
-            return _read_strictly(layout, most, quoted=False)  # databases do not quote in TSV
+            return _read_strictly(layout, most, quoted=False)
 
 
 def _layout(path: Path, options: Options, request: Request) -> _Layout:

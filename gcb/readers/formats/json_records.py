@@ -13,7 +13,7 @@ import pandas as pd
 from gcb.errors import GraphError
 from gcb.readers.formats.files import encoding_of, opening
 from gcb.readers.formats.frames import merged_by_name
-from gcb.readers.formats.json_shapes import Record, tables_in
+from gcb.readers.formats.json_shapes import Record, adjacency_records, edge_record, tables_in
 from gcb.readers.formats.nesting import flattened, holds_objects, plain_names
 from gcb.readers.options import Options
 from gcb.readers.sheets import Request, Sheet
@@ -28,11 +28,9 @@ def sheets_of(path: Path, options: Options) -> list[Sheet]:
     tables: dict[str, list[Record]] = {}
     with suppress(GraphError), opening(path, "JSON"):  # reading says it, if this file is needed
         tables = _wrapped_tables(path, options)
-    if not tables:
-        return [Sheet(path.stem, path.name, partial(_read_records, path, options))]
-    if len(tables) == 1:
-        (records,) = tables.values()
-        return [Sheet(path.stem, path.name, partial(_table, path.name, records))]
+    if len(tables) < 2:
+        records = next(iter(tables.values()), None)
+        return [Sheet(path.stem, path.name, partial(_read_only_table, path, options, records))]
     names = {title: f"{path.name} ({title})" for title in tables}
     return [Sheet(t, names[t], partial(_table, names[t], rows)) for t, rows in tables.items()]
 
@@ -56,10 +54,17 @@ def _wrapped_tables(path: Path, options: Options) -> dict[str, list[Record]]:
     return tables
 
 
-def _read_records(path: Path, options: Options, request: Request) -> Table:
+def _read_only_table(
+    path: Path, options: Options, wrapped: list[Record] | None, request: Request
+) -> Table:
+    if wrapped is not None and not request.of_edges:
+        return _table(path.name, wrapped, request)
     with opening(path, "JSON"):
         text = path.read_text(encoding_of(path, options))
-        return _table(path.name, _records(text, path.name, request.of_edges), request)
+        if request.of_edges and text[:100].lstrip("\ufeff \t\r\n").startswith("{"):
+            (_, first), *more = islice(_values(text), 2)
+            wrapped = (not more and adjacency_records(first)) or wrapped
+        return _table(path.name, wrapped or _records(text, path.name, request.of_edges), request)
 
 
 def _values(text: str) -> Iterator[tuple[int, object]]:
@@ -80,7 +85,7 @@ def _records(text: str, name: str, of_edges: bool) -> Iterator[Record]:
             if isinstance(record, dict):
                 yield record
             elif of_edges and isinstance(record, list):
-                yield dict(zip(("source", "target"), record, strict=False))
+                yield edge_record(record)
             else:
                 line = text.count("\n", 0, start) + 1
                 raise GraphError(

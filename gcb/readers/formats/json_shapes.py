@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gcb.readers.columns import Columns, best_named, known_names, name_key
+from gcb.readers.columns import EDGE_ROLES, Columns, best_named, known_names, name_key
 from gcb.readers.formats.nesting import flattened
 from gcb.readers.table import DECLARED_DIRECTION
 
@@ -30,6 +30,31 @@ def tables_in(document: object, *, is_line: bool) -> dict[str, list[Record]]:
     return _with_direction(_as_network(tables, document), document) if "nodes" in tables else tables
 
 
+def edge_record(cells: list[Any]) -> Record:
+    """Of an edge that is a list: its ends, and then an object of attributes or further cells."""
+    record = dict(zip(EDGE_ROLES, cells, strict=False))
+    for at, cell in enumerate(cells[2:], 3):
+        record = (cell if isinstance(cell, dict) else {f"column {at}": cell}) | record
+    return record
+
+
+def adjacency_records(document: object) -> list[Record]:
+    """The edges of an object that gives each node its neighbours; none for any other."""
+    if not isinstance(document, dict) or any(best_named(list(document)[:9], r) for r in EDGE_ROLES):
+        return []
+    edges = []
+    for node, ends in document.items():
+        if isinstance(ends, list) and all(isinstance(end, str) for end in ends):
+            edges += [edge_record([node, end]) for end in ends]
+        elif ends == {} or (isinstance(ends, dict) and _all_are(ends, dict)):
+            edges += [edge_record([node, *end]) for end in ends.items()]
+        else:
+            return []
+    # A few lists of one length are more likely the columns of a table.
+    is_table = len(document) < 5 and len(set(map(len, document.values()))) == 1
+    return [] if is_table and not any(edge["target"] in document for edge in edges) else edges
+
+
 def _has_words(fields: Iterable[str]) -> bool:
     names = [field.rpartition(".")[2] for field in fields]
     return bool(best_named(names, "text")) or "title" in map(name_key, names)
@@ -42,7 +67,7 @@ def _tables_under(holder: Record, depth: int) -> dict[str, list[Record]]:
         if _all_are(value, dict) and isinstance(value, list):
             found = {} if "href" in value[0] else {key: value}  # an API's links to its other pages
         elif key in _EDGE_TITLES and _all_are(value, list) and isinstance(value, list):
-            found = {key: [dict(zip(("source", "target"), e, strict=False)) for e in value]}
+            found = {key: list(map(edge_record, value))}
         elif isinstance(value, dict) and depth < _DEEPEST:
             records = _as_records(value, is_line=False)
             is_table = records and (key in ("nodes", *_EDGE_TITLES) or _has_words(records[0]))

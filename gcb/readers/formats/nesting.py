@@ -1,5 +1,6 @@
 """Objects inside records, as columns of their own."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -7,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from gcb.readers.columns import EDGE_ROLES, best_named, name_key
+from gcb.readers.columns import EDGE_ROLES, best_named, has_link_word, name_key, ranked
+from gcb.readers.table import cell_text
 
 _DEEPEST = 4  # deeper objects stay whole
 _NAME_FIELDS = ("name", "display name", "label", "value", "term", "tag")
@@ -24,7 +26,9 @@ def flattened(record: Mapping[Any, object], prefix: str = "") -> dict[str, objec
     flat: dict[str, object] = {}
     for key, value in record.items():
         name = f"{prefix}{key}"
-        if isinstance(value, dict) and prefix.count(".") < _DEEPEST:
+        if name == "facts" and isinstance(value, dict):  # as the endpoint takes columns
+            flat = flattened(value) | flat
+        elif isinstance(value, dict) and prefix.count(".") < _DEEPEST:
             flat |= flattened(value, f"{name}.")
         elif _is_object_list(value):
             flat |= _listed_fields(name, value)
@@ -74,15 +78,36 @@ def _name_field(fields: list[str]) -> str | None:
 
 
 def _is_object_list(cell: object) -> bool:
-    return isinstance(cell, list | np.ndarray) and len(cell) > 0 and isinstance(cell[0], dict)
+    return isinstance(cell, list | np.ndarray) and any(isinstance(item, dict) for item in cell)
 
 
-def _listed_fields(name: str, items: Any) -> dict[str, list[object]]:
+def _listed_fields(name: str, items: Any) -> dict[str, object]:
+    """Links that say more than an id stay objects, in the text that `link_objects` reads."""
     fields: defaultdict[str, list[object]] = defaultdict(list)
+    are_links = has_link_word(name.rpartition(".")[2])
     for item in items:
-        flat = flattened(item) if isinstance(item, dict) else {"name": item}
+        flat = flattened(item) if isinstance(item, dict) else {"id" if are_links else "name": item}
+        details = _without_details(flat) if are_links else {}
         for field, value in flat.items():
             key = ".".join(map(name_key, field.split(".")))
             if value is not None and _LISTED_FIELD.fullmatch(key):
-                fields[f"{name}.{field}"].append(value)
-    return fields
+                way = {"direction": "in"} if key.startswith(("inward", "incoming")) else {}
+                link = {"id": cell_text(value)} | way | details if details else value
+                fields[f"{name}.{field}"].append(link)
+    return {
+        field: json.dumps(own, default=cell_text) if holds_objects(own) else own
+        for field, own in fields.items()
+    }
+
+
+def _without_details(link: dict[str, object]) -> dict[str, str]:
+    """Takes a link's type, direction and weight out of its fields, and returns them."""
+    details = {}
+    for field in list(link):
+        key, _, inner = field.partition(".")
+        is_type = name_key(key) in ("type", "kind", "rel") or any(ranked([key], "link_type")[0])
+        if is_type or name_key(key) in ("direction", "weight"):
+            value = cell_text(link.pop(field))
+            if value and name_key(inner) in ("", *_NAME_FIELDS):
+                details["type" if is_type else name_key(key)] = value
+    return details
