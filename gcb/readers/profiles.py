@@ -104,7 +104,7 @@ class Profile:
         most = min(2 * limits.MAX_CLASSES, (0.6 if self.words < 2 else 0.4) * len(self.values))
         if not 2 <= self.distinct <= most or self.words > 8 or self.is_measure:
             return False
-        return self.share(r"(19|20)\d\d(\.0)?|https?://.*|\S+@\S+") < 0.8
+        return self.share(r"(19|20)\d\d(\.0)?|https?://.*|\S+@\S+|\[\{.*") < 0.8
 
 
 class Profiles:

@@ -170,10 +170,16 @@ def test_the_order_of_rows_does_not_matter_and_edges_have_the_same_pairs(seed):
     ("name", "edges"),
     [
         ("edges_txt", "\n".join(f"{s}\t{name}\t{t}\t{w}" for s, t, name, w in ROWS)),
-        ("edges_txt", "\n".join(f'{s} {t} {{"type": "{n}", "weight": {w}}}' for s, t, n, w in ROWS)),
+        (
+            "edges_txt",
+            "\n".join(f'{s} {t} {{"type": "{n}", "weight": {w}}}' for s, t, n, w in ROWS),
+        ),
         ("edges_json", json.dumps([[s, t, {"type": n, "weight": w}] for s, t, n, w in ROWS])),
         ("edges_json", json.dumps(ROWS)),
-        ("edges_csv", "~from,~to,~label,weight:Double\n" + "\n".join("{},{},{},{}".format(*r) for r in ROWS)),
+        (
+            "edges_csv",
+            "~from,~to,~label,weight:Double\n" + "\n".join("{},{},{},{}".format(*r) for r in ROWS),
+        ),
     ],
 )
 def test_other_ways_to_write_attributes(tmp_path, name, edges):

@@ -78,7 +78,8 @@ def _name_field(fields: list[str]) -> str | None:
 
 
 def _is_object_list(cell: object) -> bool:
-    return isinstance(cell, list | np.ndarray) and any(isinstance(item, dict) for item in cell)
+    items = cell if isinstance(cell, list) else cell[:1] if isinstance(cell, np.ndarray) else ()
+    return any(isinstance(item, dict) for item in items)
 
 
 def _listed_fields(name: str, items: Any) -> dict[str, object]:
