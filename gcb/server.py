@@ -50,7 +50,10 @@ class Rules:
 
 
 class Prediction(TypedDict):
-    """A row of `gcb predict --reasons`. `unfamiliar` is 2 or more for rows unlike known ones."""
+    """A row of `gcb predict --reasons`, and then the facts as they were read.
+
+    `unfamiliar` is 2 or more for rows unlike known ones.
+    """
 
     id: str
     prediction: str

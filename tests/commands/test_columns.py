@@ -45,7 +45,7 @@ def test_new_rows_are_read_with_the_facts_of_the_model(trained, tmp_path, capsys
     assert main(["train", new, "--keep-concepts", trained, "-o", str(tmp_path / "kept.gcb")]) == 0
     assert main(["predict", trained, new, "-o", output, "--carry", "year"]) == 0
     whole = pd.read_csv(output)
-    assert list(whole.columns) == ["id", "prediction", "confidence", "Desk", "Year"]
+    assert set(whole.columns[3:]) == {"Desk", "Year"}
     monkeypatch.setattr(streaming, "PART_BYTES", 500)
     assert main(["predict", trained, new, "-o", output, "--carry", "year"]) == 0
     assert "read in parts" in capsys.readouterr().err

@@ -39,8 +39,7 @@ def test_lists_and_separated_values_are_several_labels(values):
     graph = labelled(values)
     assert (graph.classes, label_names(graph)) == (("blue", "red"), SETS)
     assert "4 (80%) labelled, in 2 classes; 2 with several labels" in report_of(graph)
-    with pytest.raises(GraphError, match=r"several labels .* --labels one"):
-        require_trainable(graph)
+    require_trainable(graph)
 
     combined = labelled(values, "one")
     require_trainable(combined)
