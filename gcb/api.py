@@ -14,13 +14,13 @@ from gcb.bottleneck.interface import Bottleneck
 from gcb.bottleneck.recipes import QuotedRecipe, TrainableRecipe, recipe_named, successor
 from gcb.concepts.sources import ConceptSource, Listed
 from gcb.errors import ConceptError, ModelError
-from gcb.graph.checks import require_graph, require_single_labels, require_trainable
+from gcb.graph.checks import require_graph, require_trainable
 from gcb.graph.giveaways import giveaways
 from gcb.graph.graph import UNLABELLED, Graph, Part
 from gcb.graph.splits import split_for_training
 from gcb.model import Model
 from gcb.text.choice import text_encoder_for
-from gcb.trainers import fitter_of, new_trainer
+from gcb.trainers import fitter_of, new_trainer, require_learnable
 from gcb.training.calibration import as_sure_as
 from gcb.training.labelling.classes import Classes, with_named_classes
 from gcb.training.labelling.topics import Topic, topics
@@ -73,8 +73,9 @@ def train(
     if classes is not None:
         graph = with_named_classes(graph, classes)
     require_trainable(graph)
-    if not isinstance(recipe, QuotedRecipe):
-        _require_plain(graph)
+    require_learnable(recipe, graph)
+    if graph.class_meanings and not isinstance(recipe, QuotedRecipe):
+        raise ModelError("Only the default recipe learns from the names of classes; use that one.")
     graph = split_for_training(
         graph,
         seed,
@@ -145,15 +146,6 @@ def _note_absent_concepts(trained: ClassifiedGraph) -> None:
     note_dropped(
         "No node shows these concepts; word them as the texts would, or remove them", absent
     )
-
-
-def _require_plain(graph: Graph) -> None:
-    """What the paper's recipe cannot learn from."""
-    require_single_labels(graph, "The paper's recipe")
-    if graph.class_meanings:
-        raise ModelError("Only the default recipe learns from the names of classes; use that one.")
-    if graph.facts:
-        raise ModelError("Only the default recipe reads columns as concepts; use that one.")
 
 
 def _score_notes(graph: Graph, is_kept: bool) -> list[str]:

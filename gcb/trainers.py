@@ -5,9 +5,20 @@ from typing import TYPE_CHECKING
 from gcb.bottleneck.embedded import EmbeddedGraph
 from gcb.bottleneck.interface import Bottleneck
 from gcb.bottleneck.recipes import QuotedRecipe, ResemblanceRecipe, TrainableRecipe
+from gcb.errors import ModelError
+from gcb.graph.checks import require_single_labels
+from gcb.graph.graph import Graph
 
 if TYPE_CHECKING:
     from gcb.training.trainer import Fitter, Trainer
+
+
+def require_learnable(recipe: TrainableRecipe, graph: Graph) -> None:
+    """Stop if the graph has several labels or facts, and the recipe cannot learn from them."""
+    if not isinstance(recipe, QuotedRecipe):
+        require_single_labels(graph, "The paper's recipe")
+        if graph.facts:
+            raise ModelError("Only the default recipe reads columns as concepts; use that one.")
 
 
 def new_trainer(recipe: TrainableRecipe, embedded: EmbeddedGraph, seed: int) -> "Trainer":

@@ -14,7 +14,7 @@ BLACK_BOXES: tuple[Literal["gcn", "mlp"], ...] = ("gcn", "mlp")
 
 
 def black_box_scores(embedded: EmbeddedGraph) -> list[BlackBoxScore]:
-    """Class-balanced, on the same text vectors."""
+    """Class-balanced, on the same text vectors and facts."""
     require_labels(embedded.graph, "A black box")
     graph, scores = embedded.graph, []
     with progress.stage("Training black boxes", len(BLACK_BOXES)) as advance:
@@ -24,7 +24,7 @@ def black_box_scores(embedded: EmbeddedGraph) -> list[BlackBoxScore]:
             predicted = fitted.predict(graph, embedded.features)
             for part in (Part.VALIDATION, Part.TEST):
                 if len(rows := graph.scored_rows(part)):
-                    found = score(graph.labels[rows], predicted[rows])
+                    found = score(graph.answers(rows), graph.asked_of(rows, predicted[rows]))
                     scores.append(BlackBoxScore(method, part, found))
             advance(1)
     return scores

@@ -7,7 +7,6 @@ import pickle
 import secrets
 from dataclasses import asdict
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
 import joblib
@@ -16,11 +15,9 @@ from gcb.arrays import Halves
 from gcb.atomic import replacing
 from gcb.experiments.evaluation import Outcome
 from gcb.experiments.methods import BaselineMethod, Method
+from gcb.experiments.results import code_version
 from gcb.graph.graph import Graph
 from gcb.text.encoder import TextEncoder
-
-# Raise it when a change to the code changes any method's scores within one version of GCB.
-_REVISION = 1
 
 
 class Cells:
@@ -60,11 +57,10 @@ def method_key(method: Method) -> str:
     """Leaves the name out: renaming a method changes no score."""
     if isinstance(method, BaselineMethod):
         network = method.network if isinstance(method.network, str) else _class_key(method.network)
-        return key_of(version("gcb"), _REVISION, network, method.balanced)
+        return key_of(code_version(), network, method.balanced)
     weights = Path(getattr(method.recipe, "pretraining", "")).expanduser()
     return key_of(
-        version("gcb"),
-        _REVISION,
+        code_version(),
         method.recipe,
         weights.is_file() and _file_key(weights),
         method.encoder is not None and _class_key(method.encoder),

@@ -66,6 +66,8 @@ def evaluate(
     require_trainable(graph)
     chosen = methods_of(methods, balanced=balanced)
     require_positive(seeds=seeds, concepts=concepts)
+    for method in chosen:
+        method.require_suited(graph)
     trial = make_trial(graph, setting, 0, test_nodes=test_nodes)  # refuses before the slow part
     text_encoder = text_encoder_for(graph, text_encoder, skim=may_skim(chosen))
     features = text_encoder.embed(graph.documents)
@@ -91,7 +93,7 @@ def measure(
 ) -> list[Outcome]:
     """Train and score, once for each number of concepts."""
     rows = trial.test_rows
-    labels = trial.graph.labels[rows]
+    labels = trial.graph.answers(rows)
     with progress.reporting_to(_NotesOnly()):
         predictions = list(method.predictions(trial, features, text_encoder, seed, counts))
     return [

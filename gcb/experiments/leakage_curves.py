@@ -58,6 +58,7 @@ class Leakage:
     test_nodes: int = 0
     complete: bool = False
     controls: tuple[Series, ...] = _COSINE_CONTROLS
+    facts: int = 0  # concepts that read a column; every series has them, beside its K
 
     @classmethod
     def empty(cls, recipe: str, concepts: int, seeds: int = SEEDS) -> "Leakage":
@@ -108,6 +109,8 @@ class Leakage:
             f"{real.f1:.0f} out of 100, {stand_in} in their place "
             f"{control.f1:.0f}, and guessing {chance.f1:.0f}."
         )
+        if self.facts:
+            scores = f"with the same columns beside them, {scores}"
         if 0 < self.test_nodes < ENOUGH_NODES:
             return f"There are too few test nodes ({self.test_nodes}) to tell much: {scores}"
         if real.f1 <= chance.f1 + 1:
@@ -117,9 +120,10 @@ class Leakage:
         share = min(1.0, (real.f1 - control.f1) / (real.f1 - chance.f1))
         if control.series in ("words", "phrases"):
             if share < _SLIGHT:
+                columns, they = ("the columns and ", "those") if self.facts else ("", "they")
                 return (
-                    "The accuracy comes from the words that the texts use, not from how they are "
-                    f"grouped and named, so judge a name by its quotes: {scores}"
+                    f"The accuracy comes from {columns}the words that the texts use, not from how "
+                    f"{they} are grouped and named, so judge a name by its quotes: {scores}"
                 )
             return (
                 f"About {share:.0%} of the model's lead over guessing comes from grouping phrases "
@@ -140,9 +144,12 @@ class Leakage:
                 "Phrases from a nearer field would make a stronger control, so the share is an "
                 "upper bound. It does not show that any one concept's name is true."
             )
+        numbers = (
+            "shows what the columns give alone" if self.facts else "scores about chance or less"
+        )
         return (
-            "Numbers that no text uses are never present, so GCB-RC scores about chance by "
-            "construction. The random families can win: they are as frequent as the real ones, and "
+            f"Numbers that no text uses are never present, so GCB-RC {numbers}. "
+            "The random families can win: they are as frequent as the real ones, and "
             "are chosen and weighted with the same labels. The gap shows what grouping phrases by "
             "meaning adds. It does not show that a name is true of its phrases; read them for that."
         )
@@ -154,6 +161,7 @@ class Leakage:
             "caveat": self.caveat,
             "recipe": self.recipe,
             "concepts": self.concepts,
+            "facts": self.facts,
             "unrelated_fields": self.unrelated_fields,
             "notes": self.notes,
             "curves": [asdict(mean) for mean in self.means],

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from gcb.arrays import Halves
+from gcb.arrays import Answers, Halves
 from gcb.bottleneck.embedded import EmbeddedGraph
 from gcb.bottleneck.recipes import RECIPES, PaperRecipe, TrainableRecipe
 from gcb.concepts.sources import ConceptSource
-from gcb.experiments.baselines import BASELINES, fit_baseline
+from gcb.experiments.baselines import BASELINES, fit_baseline, network_for
 from gcb.experiments.baselines.network import Network
 from gcb.experiments.protocols import ExperimentError, Trial
-from gcb.graph.graph import Rows
+from gcb.graph.graph import Graph
 from gcb.text.encoder import TextEncoder
-from gcb.trainers import new_trainer
+from gcb.trainers import new_trainer, require_learnable
 
 if TYPE_CHECKING:
     from gcb.paper.encoders.graph_encoder import GraphEncoder
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _BOTTLENECKS = {"gcb": "default", "gcb-paper": "paper"}
 METHODS = (*BASELINES, *_BOTTLENECKS)
 
-Predicted = tuple[Rows, tuple[str, ...]]  # a class for each row, and what the result must say
+Predicted = tuple[Answers, tuple[str, ...]]  # of each row, and what the result must say
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,10 @@ class BottleneckMethod:
             from gcb.paper.encoders.registry import encoder_class
 
             object.__setattr__(self, "encoder", encoder_class(self.recipe.graph_encoder))
+
+    def require_suited(self, graph: Graph) -> None:
+        """Refuse a graph that the recipe cannot learn from."""
+        require_learnable(self.recipe, graph)
 
     def predictions(
         self,
@@ -60,7 +64,9 @@ class BottleneckMethod:
             notes, found = trained.bottleneck.notes, len(trained.concepts)
             if count is not None and found < count:
                 notes += (f"The candidates gave fewer than the {count} concepts asked for.",)
-            yield trained.with_graph(scoring).predictions.classes, notes
+            if isinstance(self.recipe, PaperRecipe):
+                notes += _untyped(trial.graph)
+            yield trained.with_graph(scoring).predictions.answers(), notes
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,10 @@ class BaselineMethod:
     name: str
     network: str | type[Network[Any]]
     balanced: bool = True
+
+    def require_suited(self, graph: Graph) -> None:
+        """Refuse a graph that the network cannot learn from."""
+        network_for(self.network, graph)
 
     def predictions(
         self,
@@ -82,7 +92,14 @@ class BaselineMethod:
         """A single one, since a baseline has no concepts to count."""
         fitted = fit_baseline(self.network, trial.graph, features, seed, balanced=self.balanced)
         notes = () if self.balanced else ("Its loss is not class-balanced.",)
-        yield fitted.predict(trial.scoring_graph, features), notes
+        untyped = () if self.network == "mlp" else _untyped(trial.graph)
+        yield fitted.predict(trial.scoring_graph, features), notes + untyped
+
+
+def _untyped(graph: Graph) -> tuple[str, ...]:
+    return (
+        () if graph.arcs is None else ("It is not given the links' types, directions or weights.",)
+    )
 
 
 Method = BottleneckMethod | BaselineMethod

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcb.errors import GCBError, GraphError
-from gcb.graph.graph import UNLABELLED, Graph, Part, Rows, undirected
+from gcb.graph.arcs import Arcs
+from gcb.graph.graph import UNLABELLED, Graph, Part, Rows, pair_keys, undirected
 from gcb.graph.splits import ready_to_train, stratified, twin_groups
 from gcb.wording import counted
 
@@ -21,6 +22,8 @@ _OWN_TEST_NODES = (
     "The graph's own test nodes are scored; training and validation nodes are drawn anew for each "
     "seed from the rest of its split."
 )
+_OF_SEVERAL = "With several labels, balanced accuracy is the classes' mean recall; go by macro-F1."
+_SHIFT_OF_SEVERAL = "Under label shift, a node with several labels is drawn by its rarest one."
 
 
 class ExperimentError(GCBError):
@@ -99,12 +102,16 @@ def make_trial(
 
     is_test = split == Part.TEST
     test_ends = is_test[graph.edges].sum(axis=1)
-    edges = graph.edges[test_ends == 0]
+    seen = whole.with_edges(graph.edges[test_ends == 0])
     if setting.kind == "perturb":
-        edges = perturbed(edges, np.flatnonzero(~is_test), setting.strength, seed)
+        edges = perturbed(seen.edges, np.flatnonzero(~is_test), setting.strength, seed)
+        seen = _rewired(seen, edges, seed)
     scoring = whole.with_edges(graph.edges[test_ends != 1]) if test_nodes == "isolated" else whole
     names = tuple(sorted(graph.classes[label] for label in majority))
-    return Trial(whole.with_edges(edges), scoring, names, _own_split_notes(graph))
+    notes = _own_split_notes(graph)
+    if graph.label_sets is not None:
+        notes += (_OF_SEVERAL, _SHIFT_OF_SEVERAL) if names else (_OF_SEVERAL,)
+    return Trial(seen, scoring, names, notes)
 
 
 def _own_split_notes(graph: Graph) -> tuple[str, ...]:
@@ -124,16 +131,30 @@ def perturbed(edges: Rows, nodes: Rows, ratio: float, seed: int) -> Rows:
     random = np.random.default_rng([seed, 2])
     changed = round(ratio * len(edges))
     wanted = min(changed, len(nodes) * (len(nodes) - 1) // 2 - len(edges))
-    taken, added = _keys(edges), np.empty(0, np.int64)
+    taken, added = pair_keys(edges), np.empty(0, np.int64)
     while len(added) < wanted:
-        drawn = _keys(undirected(random.choice(nodes, (2 * wanted + 100, 2))))
+        drawn = pair_keys(undirected(random.choice(nodes, (2 * wanted + 100, 2))))
         added = np.union1d(added, np.setdiff1d(drawn, taken, assume_unique=True))
     keys = np.concatenate([random.permutation(taken)[changed:], random.permutation(added)[:wanted]])
     return undirected(np.column_stack([keys >> 32, keys & 0xFFFFFFFF]))
 
 
-def _keys(edges: Rows) -> Rows:
-    return edges[:, 0] << 32 | edges[:, 1]
+def _rewired(graph: Graph, edges: Rows, seed: int) -> Graph:
+    """With `perturbed` edges. Each new one takes the types and weights of one that was dropped.
+
+    Without a type of the true ones, a model could tell the noise apart and give it no weight.
+    """
+    if (arcs := graph.arcs) is None:
+        return graph.with_edges(edges)
+    random = np.random.default_rng([seed, 3])
+    old, new, of_arc = pair_keys(graph.edges), pair_keys(edges), pair_keys(arcs.ends)
+    added = random.permuted(random.permutation(edges[~np.isin(new, old)]), axis=1)
+    dropped = np.setdiff1d(old, new)[: len(added)]
+    moves = np.isin(of_arc, dropped)
+    moved, ends = arcs.take(moves), added[dropped.searchsorted(of_arc[moves])].astype(np.int32)
+    ends = np.where(moved.ends[:, :1] < moved.ends[:, 1:], ends, ends[:, ::-1])
+    both = Arcs.joined([arcs.take(np.isin(of_arc, new)), replace(moved, ends=ends)])
+    return replace(graph, edges=edges, arcs=both)
 
 
 def _draw_split(
@@ -178,7 +199,7 @@ def _pool(graph: Graph) -> Rows:
 
 
 def _require_enough_labels(graph: Graph) -> None:
-    classes = len(np.unique(graph.labels[graph.labelled_rows(Part.TRAIN)]))
+    classes = np.count_nonzero(graph.class_sizes(graph.labelled_rows(Part.TRAIN)))
     tested = len(graph.scored_rows(Part.TEST))
     if classes < 2 or not tested:
         raise GraphError(

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -13,6 +15,14 @@ from gcb.folders import home_folder
 Result = TypeVar("Result")
 Key = tuple[str, str]  # a fingerprint, and the name of a kind of result
 _unwritten: dict[Key, bytes] = {}  # where the cache cannot be written
+# Raise it when a change to the code changes any method's scores within one version of GCB.
+_REVISION = 2
+
+
+@cache
+def code_version() -> str:
+    """What was measured by other code is measured again."""
+    return f"{version('gcb')}-{_REVISION}"
 
 
 @dataclass(frozen=True)
@@ -42,7 +52,7 @@ class CachedResult(Generic[Result]):
             _unwritten[self.key] = content
 
     def _path(self) -> Path:
-        return home_folder("cache", "results") / f"{'.'.join(self.key)}.json"
+        return home_folder("cache", "results") / f"{'.'.join(self.key)}.{code_version()}.json"
 
     def _cached(self) -> bytes | None:
         try:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import joblib
@@ -63,6 +64,14 @@ def run_study(
     for graph in graphs:
         require_trainable(graph)
         make_trial(graph, Setting(), 0, test_nodes=test_nodes)  # refuses before the slow part
+    named = dict(zip(_distinct_names(graphs), graphs, strict=True))
+    refusals = _refusals(named, runs)
+    suited = {name: [run for run in runs if (name, run) not in refusals] for name in named}
+    refused = tuple(dict.fromkeys(refusals.values()))
+    if not any(suited.values()):
+        raise ExperimentError(f"No part of the study could be run. {refused[0]}")
+    for refusal in refused:
+        progress.note(refusal)
     try:
         cells = Cells(Path(folder) / "cells")
     except OSError as error:
@@ -73,10 +82,12 @@ def run_study(
     skim = may_skim([run.method for run in runs])
     subjects = [
         _Subject.of(name, graph, text_encoder_for(graph, text_encoder, skim=skim), test_nodes)
-        for name, graph in zip(_distinct_names(graphs), graphs, strict=True)
+        for name, graph in named.items()
+        if suited[name]
     ]
     keys = _cell_keys(subjects, runs, seeds)
-    failures = _measure_missing(keys, cells, workers)
+    keys = {(each, run): of for (each, run), of in keys.items() if run in suited[each.name]}
+    failures = (*_measure_missing(keys, cells, workers), *refused)
     entries = []
     for (subject, run), of_seeds in keys.items():
         outcomes = [outcome for outcome in map(cells.read, of_seeds) if outcome is not None]
@@ -113,6 +124,21 @@ def _distinct_names(graphs: Sequence[Graph]) -> list[str]:
     for number, graph in enumerate(graphs, 1):
         names.append(f"{graph.name} ({number})" if graph.name in names else graph.name)
     return names
+
+
+def _refusals(graphs: dict[str, Graph], runs: Sequence[Run]) -> dict[tuple[str, Run], str]:
+    """Why a run is left out for a graph, where that is known before any slow work."""
+    refusals = {}
+    for (name, graph), run in product(graphs.items(), runs):
+        try:
+            run.method.require_suited(graph)
+        except GCBError as error:
+            refusals[name, run] = _left_out(run.method.name, name, error)
+    return refusals
+
+
+def _left_out(what: object, graph: str, error: GCBError) -> str:
+    return f"{what} is left out for {graph}: {error}"
 
 
 def _cell_keys(subjects: Sequence[_Subject], runs: Sequence[Run], seeds: int) -> _Keys:
@@ -175,11 +201,11 @@ def _finish(
     """Measure and keep the cells, or say why not: one method's refusal must not end the study."""
     run, counts = next(iter(wanted.values())), [run.concepts for run in wanted.values()]
     if isinstance(trial, GCBError):
-        return f"{run.setting} is left out for {subject.name}: {trial}"
+        return _left_out(run.setting, subject.name, trial)
     try:
         outcomes = measure(run.method, trial, subject.features, subject.text_encoder, seed, counts)
     except GCBError as error:
-        return f"{run.method.name} is left out for {subject.name}: {error}"
+        return _left_out(run.method.name, subject.name, error)
     for key, outcome in zip(wanted, outcomes, strict=True):
         cells.write(key, outcome)
     return None

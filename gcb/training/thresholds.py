@@ -44,22 +44,28 @@ def rescaled(predictor: Predictor, inputs: Floats, labels: Mask) -> Predictor:
     return Predictor(((weights * slopes, bias * slopes + shifts),))
 
 
-def with_thresholds(
-    predictor: Predictor, activations: Floats, judged: slice, labels: Mask
-) -> Predictor:
-    """Calibrated on the `judged` rows of (examples, concepts), with thresholds for macro-F1.
+def best_cuts(logits: Floats) -> Floats:
+    """(classes,) thresholds for macro-F1, from the calibrated logits of all examples.
 
     For true probabilities, the best threshold is half of the best F1. That F1 is estimated from
     the probabilities of all examples, since a rare class has too few validation nodes to search on.
     """
-    predictor = rescaled(predictor, activations[judged], labels)
-    logits = predictor.logits(activations)
     chances = -np.sort(-sigmoid(logits), axis=0)
     expected = (
         2 * chances.cumsum(axis=0) / (chances.sum(axis=0) + np.arange(1, len(chances) + 1)[:, None])
     )
     best = (expected.max(axis=0) / 2).clip(_LOWEST, _HIGHEST)
-    cuts = np.maximum(np.log(best / (1 - best)), predictor.layers[0][1] + ABOVE_BIAS)
+    cuts: Floats = np.log(best / (1 - best))
+    return cuts
+
+
+def with_thresholds(
+    predictor: Predictor, activations: Floats, judged: slice, labels: Mask
+) -> Predictor:
+    """Calibrated on the `judged` rows of (examples, concepts), with thresholds for macro-F1."""
+    predictor = rescaled(predictor, activations[judged], labels)
+    logits = predictor.logits(activations)
+    cuts = np.maximum(best_cuts(logits), predictor.layers[0][1] + ABOVE_BIAS)
     foreseen = np.exp(-softplus(logits[judged]).sum(axis=1)).sum()
     emptiness = (np.count_nonzero(~labels.any(axis=1)) + 1) / (float(foreseen) + 1)
     return Predictor(predictor.layers, Thresholds(cuts.astype(np.float32), min(1.0, emptiness)))

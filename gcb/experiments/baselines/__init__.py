@@ -1,12 +1,15 @@
 """The methods that GCB is compared with. Each is imported when used, as PyG is slow to load."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from gcb.experiments.protocols import ExperimentError
+from gcb.graph.checks import require_single_labels
 
 if TYPE_CHECKING:
     from gcb.arrays import Halves
+    from gcb.concepts.concept import Concept
     from gcb.experiments.baselines.network import Network
     from gcb.experiments.baselines.training import FittedBaseline
     from gcb.graph.graph import Graph
@@ -34,6 +37,15 @@ def network_named(name: str) -> "type[Network[Any]]":
     return found
 
 
+def network_for(name: "str | type[Network[Any]]", graph: "Graph") -> "type[Network[Any]]":
+    """The class of a named baseline or your own, unless it cannot learn this graph's labels."""
+    network = network_named(name) if isinstance(name, str) else name
+    if not network.learns_several:
+        title = BASELINES[name][0] if isinstance(name, str) else name.__name__
+        require_single_labels(graph, title)
+    return network
+
+
 def fit_baseline(
     name: "str | type[Network[Any]]",
     graph: "Graph",
@@ -41,12 +53,13 @@ def fit_baseline(
     seed: int,
     *,
     balanced: bool = True,
+    facts: "Sequence[Concept] | None" = None,
 ) -> "FittedBaseline":
     """Train a named baseline, or your own Network, on the `training_view` of a graph.
 
-    `graph` is `ready_to_train` and `features` are its nodes' text vectors.
+    `graph` is `ready_to_train` and `features` are its nodes' text vectors. Without `facts`, it
+    reads those that the graph's fact columns offer to the default recipe.
     """
     from gcb.experiments.baselines.training import train
 
-    network = network_named(name) if isinstance(name, str) else name
-    return train(network, graph, features, seed, balanced=balanced)
+    return train(network_for(name, graph), graph, features, seed, balanced=balanced, facts=facts)

@@ -92,6 +92,8 @@ class Convolutions(nn.Module):
 class SubgraphSelector(Network[EgoNets]):
     """Classifies a node from the part of its ego-net that it selects."""
 
+    learns_several = False  # one selected part explains one class
+
     def __init__(self, width: int, classes: int) -> None:
         super().__init__(width, classes)
         self.project = nn.Linear(width, HIDDEN)

@@ -1,4 +1,4 @@
-"""What a baseline reads: scaled text vectors, and bounded samples of each node's neighbours."""
+"""What a baseline reads: scaled text vectors, facts, and bounded samples of neighbours."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from torch import Tensor
 
 from gcb.graph.graph import Graph, Rows
@@ -37,15 +38,19 @@ class Inputs:
     scaling: Scaling
     device: torch.device
     random: np.random.Generator
+    facts: csr_array | None = None  # (nodes, facts): which each node's own cells state
 
     def tensor(self, values: NDArray[np.generic]) -> Tensor:
         """On the network's device."""
         return torch.from_numpy(values).to(self.device)
 
     def vectors(self, rows: Rows) -> Tensor:
-        """(rows, width), centred and scaled, on the network's device."""
+        """(rows, width + facts), the texts' part centred and scaled, on the network's device."""
         chosen = self.features.index_select(0, torch.from_numpy(rows)).to(self.device).float()
-        return chosen.sub_(self.scaling.centre.to(self.device)).mul_(self.scaling.factor)
+        chosen.sub_(self.scaling.centre.to(self.device)).mul_(self.scaling.factor)
+        if self.facts is None:
+            return chosen
+        return torch.hstack([chosen, self.tensor(self.facts[rows].toarray())])
 
     def neighbours(self, rows: Rows, most: int | None) -> tuple[Rows, Rows]:
         """(position in `rows`, neighbour's row) pairs: at most `most` distinct ones for each row.

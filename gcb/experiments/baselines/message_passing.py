@@ -76,7 +76,7 @@ class TwoLayers(Network[tuple[Tensor, Hop, Hop]]):
         hidden = self.convolve(self.first, self.drop(vectors), outer).relu()
         return self.convolve(self.second, self.drop(hidden), inner)
 
-    def classify(self, inputs: Inputs) -> Tensor:
+    def all_logits(self, inputs: Inputs) -> Tensor:
         block_of = np.cumsum(inputs.graph.degrees + 1) // _BLOCK_EDGES
         blocks = np.split(np.arange(len(block_of)), np.flatnonzero(np.diff(block_of)) + 1)
         hidden = torch.empty(len(block_of), HIDDEN, device=inputs.device)
@@ -86,7 +86,7 @@ class TwoLayers(Network[tuple[Tensor, Hop, Hop]]):
             hidden[inputs.tensor(rows)] = self.convolve(self.first, vectors, hop).relu()
         hops = (hop_into(inputs, rows, None) for rows in blocks)
         logits = (self.convolve(self.second, hidden[inputs.tensor(h.sources)], h) for h in hops)
-        return torch.cat([block.argmax(dim=1) for block in logits])
+        return torch.cat(list(logits))
 
 
 class GCN(TwoLayers):

@@ -53,6 +53,7 @@ class SEGNN(Network[EgoNets]):
     Predictions consult only a buffer of 5 random training nodes per class.
     """
 
+    learns_several = False
     node_share = 0.5
     temperature = 0.3
     contrast_weight = 0.01

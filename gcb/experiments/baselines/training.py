@@ -1,20 +1,26 @@
 """The training loop that every baseline shares."""
 
 import copy
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import torch
 
 from gcb import progress
-from gcb.arrays import Halves
+from gcb.arrays import Answers, Floats, Halves
+from gcb.concepts.concept import Concept
+from gcb.concepts.facts import fact_matrix
 from gcb.errors import GraphError
 from gcb.experiments.baselines.inputs import Inputs, Scaling
 from gcb.experiments.baselines.network import Network, Targets
 from gcb.graph.graph import Graph, Part, Rows
 from gcb.graph.splits import training_view, visible_rows
 from gcb.text.device import best_device
+from gcb.training.examples import Examples
+from gcb.training.facts import offered_facts
+from gcb.training.thresholds import best_cuts, rescaling
 
 _BATCH = 1024
 _MOST_VALIDATION = 2048
@@ -33,6 +39,8 @@ class FittedBaseline:
     scaling: Scaling
     device: torch.device
     seed: int
+    facts: tuple[Concept, ...] = ()
+    thresholds: Floats | None = None  # (classes,) logits, where a node may have several labels
 
     def inputs(self, graph: Graph, features: Halves) -> Inputs:
         """What the network reads of a graph with (nodes, width) features."""
@@ -42,16 +50,31 @@ class FittedBaseline:
             self.scaling,
             self.device,
             np.random.default_rng(self.seed),
+            fact_matrix(self.facts, graph) if self.facts else None,
         )
 
-    def predict(self, graph: Graph, features: Halves) -> Rows:
-        """For each row, an index into the classes of the graph that was trained on."""
+    def logits(self, graph: Graph, features: Halves) -> Floats:
+        """(nodes, classes), for the classes of the graph that was trained on."""
         with torch.no_grad():
-            return self.network.classify(self.inputs(graph, features)).cpu().numpy()
+            return self.network.all_logits(self.inputs(graph, features)).cpu().numpy()
+
+    def predict(self, graph: Graph, features: Halves) -> Answers:
+        """Each row's class, or its set of classes."""
+        logits = self.logits(graph, features)
+        answers: Answers = (
+            logits.argmax(axis=1) if self.thresholds is None else logits > self.thresholds
+        )
+        return answers
 
 
 def train(
-    build: type[Network[Any]], graph: Graph, features: Halves, seed: int, *, balanced: bool
+    build: type[Network[Any]],
+    graph: Graph,
+    features: Halves,
+    seed: int,
+    *,
+    balanced: bool,
+    facts: Sequence[Concept] | None = None,
 ) -> FittedBaseline:
     """Adam, keeping the weights with the lowest validation loss, balanced as the training loss."""
     view, features = training_view(graph), features[visible_rows(graph)]
@@ -62,15 +85,26 @@ def train(
         Scaling.of(torch.from_numpy(features[:: -(-len(view) // _MOST_FOR_SCALING)])),
         best_device(),
     )
+    facts = tuple(offered_facts(view) if facts is None else facts)
     with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
         torch.manual_seed(seed)
-        network = build(features.shape[1], len(view.classes)).to(device)
-        fitted = FittedBaseline(network, scaling, device, seed)
+        network = build(features.shape[1] + len(facts), len(view.classes)).to(device)
+        fitted = FittedBaseline(network, scaling, device, seed, facts)
         inputs = fitted.inputs(view, features)
         network.start(inputs, rows)
         _optimise(network, inputs, balanced)
     network.eval()
-    return fitted
+    if view.label_sets is None:
+        return fitted
+    thresholds = _thresholds(fitted.logits(view, features), Examples.of(view, seed))
+    return replace(fitted, thresholds=thresholds)
+
+
+def _thresholds(logits: Floats, examples: Examples) -> Floats:
+    """As the default recipe sets its own: calibrated on validation nodes, then cut for macro-F1."""
+    logits, (judged, labels) = logits[examples.rows], examples.judges
+    slopes, shifts = rescaling(logits[judged], labels.astype(bool))
+    return (best_cuts(logits * slopes + shifts) - shifts) / slopes
 
 
 def _optimise(network: Network[Any], inputs: Inputs, balanced: bool) -> None:
@@ -108,9 +142,13 @@ class _Sampler:
     """All the rows with their weights or, if they are too many, a sample drawn by weight."""
 
     def __init__(self, inputs: Inputs, rows: Rows, balanced: bool) -> None:
-        labels = inputs.graph.labels[rows]
+        graph, sizes = inputs.graph, inputs.graph.class_sizes(rows).clip(min=1)
         self._inputs, self._rows = inputs, rows
-        self._weights = 1 / np.bincount(labels)[labels] if balanced else np.ones(len(rows))
+        self._weights, self._boosts = np.ones(len(rows)), None
+        if balanced and graph.label_sets is None:
+            self._weights /= sizes[graph.labels[rows]]
+        elif balanced:
+            self._boosts = inputs.tensor((sizes.mean() / sizes).astype(np.float32))
 
     def draw(self, most: int) -> tuple[Rows, Targets]:
         inputs, rows, weights = self._inputs, self._rows, self._weights
@@ -119,4 +157,6 @@ class _Sampler:
             rows, times = np.unique(drawn, return_counts=True)
             weights = times / most
         shares = inputs.tensor((weights / weights.sum()).astype(np.float32))
-        return rows, Targets(inputs.tensor(inputs.graph.labels[rows]), shares)
+        unasked = inputs.graph.unasked
+        asked = None if unasked is None else inputs.tensor(~unasked[rows]).float()
+        return rows, Targets(inputs.tensor(inputs.graph.answers(rows)), shares, self._boosts, asked)
