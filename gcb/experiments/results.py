@@ -17,12 +17,12 @@ Key = tuple[str, str]  # a fingerprint, and the name of a kind of result
 _unwritten: dict[Key, bytes] = {}  # where the cache cannot be written
 # Raise it when a change to the code changes any method's scores within one version of GCB.
 _REVISION = 2
+_version = cache(version)
 
 
-@cache
 def code_version() -> str:
     """What was measured by other code is measured again."""
-    return f"{version('gcb')}-{_REVISION}"
+    return f"{_version('gcb')}-{_REVISION}"
 
 
 @dataclass(frozen=True)

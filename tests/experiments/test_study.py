@@ -6,7 +6,7 @@ from gcb import progress
 from gcb.bottleneck.recipes import RECIPES
 from gcb.concepts.sources import Listed
 from gcb.errors import GCBError
-from gcb.experiments import cells, study_plan
+from gcb.experiments import results, study_plan
 from gcb.experiments.baselines.mlp import MLP
 from gcb.experiments.cells import graph_key, method_key
 from gcb.experiments.evaluation import evaluate
@@ -116,7 +116,7 @@ def test_a_changed_method_has_another_key(tmp_path):
 def test_a_new_revision_of_the_code_has_other_keys(monkeypatch):
     methods = [BottleneckMethod("m"), BaselineMethod("m", "mlp")]
     keys = set(map(method_key, methods))
-    monkeypatch.setattr(cells, "_REVISION", cells._REVISION + 1)
+    monkeypatch.setattr(results, "_REVISION", results._REVISION + 1)
     assert not keys & set(map(method_key, methods))
 
 
