@@ -117,6 +117,23 @@ def time_browsing(browser: Browser, path: Path, *, with_peers: bool) -> None:
         show("list a confusion cell's nodes", [_timed(cells.nth(n), _TABLE) for n in range(10)])
 
 
+def time_pages(browser: Browser, path: Path) -> None:
+    """From the click on a page's link until its content shows, on a visitor's first visit."""
+    shows = {
+        "Concepts": ".concept-list, [data-slot=list] button", "Overview": ".matrix", "Label": "[data-slot=body] *",
+        "Models": ".gcb .models", "Predict": "input[type=file]",
+    }  # fmt: skip
+    with _opened(browser, [*GCB, "app", path], ".verdict", {}) as (server, page, start):
+        report("`gcb app MODEL` to first explanation", path.stem, start)
+        for name, content in shows.items():
+            page.wait_for_timeout(1000)
+            begun = time.perf_counter()
+            page.get_by_role("link", name=name, exact=True).first.click()
+            page.wait_for_function("q => document.querySelector(q)", arg=content, polling=20)
+            cost = Cost(time.perf_counter() - begun, peak_memory(server.pid))
+            report(f"open {name}", path.stem, cost)
+
+
 def time_labelling(browser: Browser, path: Path) -> None:
     """Answers in quick succession, so that refits run behind them."""
     with _opened(browser, [*GCB, "app", path], ".verdict", {}) as (_, page, _):

@@ -1,7 +1,7 @@
 """Caching that lasts no longer than the value it is about."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial, wraps
+from functools import lru_cache, wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 Owner = TypeVar("Owner")
@@ -19,10 +19,12 @@ def kept_on_first_argument(
     @wraps(function)
     def cached(owner: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         caches = owner.__dict__
-        if slot not in caches:
-            caches[slot] = lru_cache(recent)(partial(function, owner))
-        result: Result = caches[slot](*args, **kwargs)
-        return result
+        if slot not in caches:  # of boxes: a cache that called on the owner would keep it alive
+            caches[slot] = lru_cache(recent)(lambda *_, **__: [])
+        box: list[Result] = caches[slot](*args, **kwargs)
+        if not box:
+            box.append(function(owner, *args, **kwargs))
+        return box[0]
 
     return cached
 

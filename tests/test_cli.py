@@ -80,7 +80,7 @@ def test_evaluate_leakage_and_study_run(run, tmp_path):
         ("predict m.gcb -o x.ods", ".csv, .parquet or .xlsx"),
         ("predict m.gcb graph -o x.csv --sheet other", "no sheet 'other'"),
         ("predict m.gcb graph -o x.csv --header-row 999", "nothing in row 999"),
-        ("train graph -o x.gcb --labels several", "--labels one"),
+        ("train graph -o x.gcb --labels several --recipe paper", "--labels one"),
         ("explain m.gcb n1 --text caf\udce9", "'caf?' is not UTF-8"),
         ("train graph -o x.gcb --class-name a=\udcff", "is not UTF-8"),
         ("predict m.gcb -o no/x.csv", "could not be written"),

@@ -52,10 +52,11 @@ class Links:
 
     def mean(self, values: csr_array | NDArray[np.floating], rows: Rows) -> Floats:
         """P²v / P²1 at `rows`: the mean of (nodes, columns) values within two hops of each."""
-        second = self.step[rows]
-        reached, places = np.unique(second.indices, return_inverse=True)
-        second = csr_array((second.data, places, second.indptr), shape=(len(rows), len(reached)))
+        second, reached = _without_empty_columns(self.step[rows])
         first = self.step[reached]
+        if isinstance(values, np.ndarray) and first.nnz < len(values):
+            first, read = _without_empty_columns(first)
+            values = values[read]
         sums = np.empty((len(rows), values.shape[1]), np.float32)
         width = values.shape[1] if len(reached) <= BLOCK else _COLUMNS
         for start in range(0, values.shape[1], max(width, 1)):  # a large first hop is never whole
@@ -113,6 +114,13 @@ class Links:
         swap = [0, int(np.searchsorted(reached, row))]
         reached[swap], weights[swap] = reached[swap[::-1]], weights[swap[::-1]]
         return reached.astype(np.int64), weights.astype(np.float32)
+
+
+def _without_empty_columns(matrix: csr_array) -> tuple[csr_array, Rows]:
+    """And the columns that are left."""
+    kept, places = np.unique(matrix.indices, return_inverse=True)
+    shape = matrix.shape[0], len(kept)
+    return csr_array((matrix.data, places, matrix.indptr), shape=shape), kept
 
 
 def _dense(values: csr_array | Floats) -> Floats:

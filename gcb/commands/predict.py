@@ -92,4 +92,4 @@ def _parts(model: Model, options: Namespace) -> Iterator[ClassifiedGraph]:
                 new = with_new_nodes(stored, graph, features)
             yield new
             advance(len(graph))
-            gc.collect()  # a graph's caches refer to it, so earlier parts would pile up
+            gc.collect()  # traces refer to their graph, so earlier parts would pile up

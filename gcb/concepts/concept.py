@@ -26,6 +26,7 @@ class Concept:
     gate: float = 1.0  # multiplies its activation; from 0 to 1
     edited: bool = False  # made or changed by a person, so that resizing leaves it alone
     column: str = ""  # if it reads a column rather than the text; its phrases are then values
+    listed: bool = False  # whether that column's cells list several values
 
     def __post_init__(self) -> None:
         in_range = all(0 < strength <= 1 for strength in self.strengths) and 0 <= self.gate <= 1

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -43,10 +43,13 @@ class Values:
         """(values,) empty for a cell that is no date."""
         return [date[1] if (date := _DATE.match(cell)) else "" for cell in self.cells.values]
 
-    def holding(self, phrase: str) -> Indices:
-        """The values that list it, fall in its range, or are a date in its year or month."""
+    def holding(self, phrase: str, listed: bool) -> Indices:
+        """The values that list it, fall in its range, or are a date in its year or month.
+
+        listed: whether cells are lists. A few rows cannot tell, so training's answer stands.
+        """
         key = same_words(phrase)
-        found = np.array(self._index.get(key, []), np.int64)
+        found = np.array(self._index(listed).get(key, []), np.int64)
         if not (bounds := next(filter(None, (each.fullmatch(key) for each in _RANGES)), None)):
             return found
         ends = bounds.groupdict()
@@ -57,14 +60,16 @@ class Values:
         """(values,) that of the concept's strongest phrase that each holds."""
         found = np.zeros(len(self.cells.values), np.float32)
         for phrase, strength in reversed(concept.family):
-            found[self.holding(phrase)] = strength
+            found[self.holding(phrase, concept.listed)] = strength
         return found
 
-    @cached_property
-    def _index(self) -> dict[str, list[int]]:
+    @kept_on_first_argument
+    def _index(self, listed: bool) -> dict[str, list[int]]:
         index = defaultdict(list)
-        for at, items in enumerate(self.cells.items):
-            keys = set(map(same_words, items))
+        for at, (cell, items) in enumerate(zip(self.cells.values, self.cells.items, strict=True)):
+            keys = set(
+                map(same_words, _parts(items) if listed else items if len(items) == 1 else (cell,))
+            )
             keys |= {date[part] for key in keys if (date := _DATE.match(key)) for part in (0, 1)}
             for key in keys:
                 index[key].append(at)
@@ -77,6 +82,10 @@ def values_of(cells: Cells) -> Values:
     return Values(cells)
 
 
+def _parts(items: tuple[str, ...]) -> list[str]:
+    return [*items, *(part.strip() for item in items if "," in item for part in item.split(","))]
+
+
 def range_phrases(cuts: Sequence[float]) -> list[str]:
     """For the ranges that rising `cuts` divide all numbers into."""
     ends = [f"{cut:.12g}" for cut in cuts]
@@ -87,9 +96,10 @@ def range_phrases(cuts: Sequence[float]) -> list[str]:
 def fact(column: str, value: str, cells: Cells) -> Concept:
     """The concept that a column has a value, named as a person would say it."""
     is_year = value[:4] in values_of(cells).years and value not in cells.values
-    is_list = any(len(items) > 1 for items in cells.items)
-    verb = "is in" if is_year else "has" if is_list else "is"
-    return Concept(f"{column} {verb} {value}", (value,), (1.0,), column=column)
+    verb = "is in" if is_year else "has" if cells.are_lists else "is"
+    return Concept(
+        f"{column} {verb} {value}", (value,), (1.0,), column=column, listed=cells.are_lists
+    )
 
 
 def typed_fact(typed: str, graph: Graph) -> Concept | None:
@@ -97,7 +107,7 @@ def typed_fact(typed: str, graph: Graph) -> Concept | None:
     for column in sorted(graph.facts, key=len, reverse=True):
         pattern = rf"{re.escape(column)}\s*(?: is in | is | has |[:=])\s*(.+)"
         if said := re.fullmatch(pattern, typed, re.IGNORECASE):
-            return Concept(typed, (said[1],), (1.0,), column=column)
+            return replace(fact(column, said[1], graph.columns[column]), name=typed)
     return None
 
 
@@ -121,7 +131,9 @@ def stating(concept: Concept, cells: Cells, row: int) -> tuple[str, int, int]:
     code = int(cells.codes[row])
     cell, items = cells.values[code], cells.items[code]
     alone = Values(Cells(np.zeros(1, np.int32), (cell,), (items,)))
-    phrase = next(phrase for phrase in concept.phrases if len(alone.holding(phrase)))
-    item = next((item for item in items if same_words(item) == same_words(phrase)), cell)
+    phrase = next(
+        phrase for phrase in concept.phrases if len(alone.holding(phrase, concept.listed))
+    )
+    item = next((item for item in _parts(items) if same_words(item) == same_words(phrase)), cell)
     start = max(cell.find(item), 0)
     return phrase, start, start + len(item)

@@ -25,7 +25,9 @@ def in_slice(graph: Graph, column: str, value: str) -> Mask:
     """(nodes,) which have that value. One that lists several is in the slice of each."""
     cells = _cells(graph, column)
     blanks = [at for at, cell in enumerate(cells.values) if not cell]
-    return np.isin(cells.codes, blanks if value == BLANK else values_of(cells).holding(value))
+    return np.isin(
+        cells.codes, blanks if value == BLANK else values_of(cells).holding(value, cells.are_lists)
+    )
 
 
 def _cells(graph: Graph, column: str) -> Cells:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -25,6 +26,11 @@ class Cells:
         code_of: dict[str, int] = {}
         codes = np.array([code_of.setdefault(cell, len(code_of)) for cell in cells], np.int32)
         return cls(codes, tuple(code_of), tuple((value,) if value else () for value in code_of))
+
+    @cached_property
+    def are_lists(self) -> bool:
+        """Whether any cell has several items."""
+        return any(len(items) > 1 for items in self.items)
 
     def __getitem__(self, row: int) -> str:
         return self.values[int(self.codes[row])]

@@ -118,13 +118,20 @@ class Graph:
         columns: "Columns | None" = None,
         class_names: Mapping[str, str] | None = None,
         labels: Literal["one", "several"] | None = None,
+        direction: Literal["directed", "undirected"] | None = None,
         name: str = "graph",
     ) -> "Graph":
         """From pandas tables, read like files. Without an id column, the index holds the ids."""
         from gcb.readers import objects
 
         return objects.from_frames(
-            nodes, edges, name, columns=columns, class_names=class_names, labels=labels
+            nodes,
+            edges,
+            name,
+            columns=columns,
+            class_names=class_names,
+            labels=labels,
+            direction=direction,
         )
 
     @classmethod
@@ -135,13 +142,19 @@ class Graph:
         columns: "Columns | None" = None,
         class_names: Mapping[str, str] | None = None,
         labels: Literal["one", "several"] | None = None,
+        direction: Literal["directed", "undirected"] | None = None,
         name: str = "graph",
     ) -> "Graph":
         """From a networkx graph, whose node attributes are read like a table's columns."""
         from gcb.readers import objects
 
         return objects.from_networkx(
-            network, name, columns=columns, class_names=class_names, labels=labels
+            network,
+            name,
+            columns=columns,
+            class_names=class_names,
+            labels=labels,
+            direction=direction,
         )
 
     @classmethod
@@ -152,12 +165,15 @@ class Graph:
         columns: "Columns | None" = None,
         class_names: Mapping[str, str] | None = None,
         labels: Literal["one", "several"] | None = None,
+        direction: Literal["directed", "undirected"] | None = None,
         name: str = "graph",
     ) -> "Graph":
         """From a PyG `Data` with `raw_texts`; `y`, `edge_index` and masks are read if present."""
         from gcb.readers import objects
 
-        return objects.from_pyg(data, name, columns=columns, class_names=class_names, labels=labels)
+        return objects.from_pyg(
+            data, name, columns=columns, class_names=class_names, labels=labels, direction=direction
+        )
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import gcb
 from gcb.concepts.column_values import common_values
-from gcb.concepts.facts import values_of
+from gcb.concepts.facts import fact, values_of
 from gcb.errors import ConceptError, GraphError, ModelError
 from gcb.explain.overview import Selection, scorecard
 from gcb.explain.slices import slices
@@ -56,8 +56,18 @@ def test_a_text_that_says_the_same_words_is_no_fact(model):
 @given(st.lists(st.floats(-1e9, 1e9).map(lambda x: round(x, 3)), min_size=13, unique=True))
 def test_every_number_falls_in_exactly_one_range(numbers):
     cells = Cells.of(list(map(str, numbers)))
-    holding = [values_of(cells).holding(phrase) for phrase in common_values(cells)]
+    holding = [values_of(cells).holding(phrase, False) for phrase in common_values(cells)]
     assert sorted(np.concatenate(holding)) == list(range(len(numbers)))
+
+
+def test_a_cell_is_a_list_if_it_was_one_in_training():
+    lists = Cells(
+        np.arange(2, dtype=np.int32), ("mail, audio", "mail"), (("mail", "audio"), ("mail",))
+    )
+    whole = Cells.of(lists.values)
+    for cells in (lists, whole):
+        assert values_of(cells).strengths(fact("tags", "mail", lists)).tolist() == [1, 1]
+        assert values_of(cells).strengths(fact("tags", "mail", whole)).tolist() == [0, 1]
 
 
 def test_facts_are_edited_like_other_concepts(model):
@@ -128,7 +138,7 @@ def test_a_column_that_gives_the_label_away_is_pointed_out():
     graph = with_column(with_column(graph, "prefix", prefixes), "key", graph.ids)
     (warning,) = giveaways(replace(graph, facts=("prefix", "key")))
     assert "'prefix' nearly gives the label away" in warning
-    assert warning in gcb.train(replace(graph, facts=("prefix",)), concepts=6).notes
+    assert "gives the label away" in gcb.train(replace(graph, facts=("prefix",))).notes[0]
 
 
 def test_the_papers_recipe_refuses_facts():
