@@ -4,8 +4,8 @@
 """
 
 import os
+import time
 from argparse import ArgumentParser
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -15,25 +15,27 @@ import pandas as pd
 import gcb
 from benchmarks import GCB
 from benchmarks.later_rows import model_and_later_rows
-from benchmarks.timing import of_call, of_process
+from benchmarks.timing import of_process
 from gcb import progress
 from gcb.graph.graph import Graph
 
-_LATER_ROWS = {"banking77": 4000, "cora": 600, "debian": 1000}
+_LATER_ROWS = {"banking77": 4000, "nlupp": 1000, "cora": 600, "debian": 1000}
 _LENGTHS = (30_000, 150_000)
 
 
 def seconds(path: Path, later: Graph, *, reasons: bool) -> float:
-    """With a model just opened, and an empty cache of embeddings."""
+    """Of the processor, with a model just opened, and an empty cache of embeddings."""
     model = gcb.load(path)
     with TemporaryDirectory() as home, patch.dict(os.environ, GCB_HOME=home):
-        return of_call(partial(model.predict, later, reasons=reasons)).seconds
+        start = time.process_time()
+        model.predict(later, reasons=reasons)
+        return time.process_time() - start
 
 
 def times(name: str, folder: Path) -> None:
     model, later = model_and_later_rows(name, _LATER_ROWS.get(name, 1000))
     model.save(path := folder / f"{name}.gcb")
-    model.predict(later.subgraph(later.degrees.argsort()[:5]), reasons=True)  # loads the libraries
+    seconds(path, later, reasons=True)  # or the first run would pay for loading the encoder
     plain, full = (seconds(path, later, reasons=reasons) for reasons in (False, True))
     print(f"| {name} | {len(later):,} | {plain:.1f} s | {full:.1f} s | {full / plain:.2f}× |")
 

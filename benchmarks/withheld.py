@@ -14,7 +14,7 @@ import gcb
 from benchmarks.graphs import graph_named
 from gcb import progress
 from gcb.graph.arcs import OutsideLink
-from gcb.graph.graph import UNLABELLED, Graph, Part
+from gcb.graph.graph import Graph, Part
 from gcb.graph.splits import hold_out
 
 GRAPHS = ("cora", "citeseer", "debian", "wikispeedia", "goodreads", "banking77")
@@ -26,17 +26,17 @@ def figures(graph: Graph, seed: int) -> list[float]:
     random = np.random.default_rng(seed)
     sample = random.choice(len(graph), min(len(graph), _MOST_NODES), replace=False)
     graph = hold_out(graph.subgraph(np.sort(sample)), seed)
-    sizes = np.bincount(graph.labels[graph.labels != UNLABELLED])
-    withheld = random.choice(np.flatnonzero(sizes >= _SMALLEST_CLASS))
+    withheld = random.choice(np.flatnonzero(graph.class_sizes() >= _SMALLEST_CLASS))
+    has_it = graph.members(np.arange(len(graph)))[:, withheld]
     is_new = np.asarray(graph.split) == Part.TEST
-    is_known = ~is_new & (graph.labels != withheld)
+    is_known = ~is_new & ~has_it
     model = gcb.train(graph.subgraph(np.flatnonzero(is_known)), seed=seed)
 
     apart = graph.subgraph(np.flatnonzero(is_new))
     pairs = np.vstack([graph.edges, graph.edges[:, ::-1]])
     across = pairs[is_new[pairs[:, 0]] & is_known[pairs[:, 1]]].tolist()
     links = [OutsideLink(apart.row(graph.ids[new]), graph.ids[known]) for new, known in across]
-    is_unseen = apart.labels == withheld
+    is_unseen = has_it[is_new]
     drifts = [model.drift(new) for new in (replace(apart, outside_links=links), apart)]
     signs = (sign for each in drifts for sign in (each.unfamiliar, -each.predictions.confidence))
     flagged = [float(drifts[0].is_flagged[rows].mean()) for rows in (is_unseen, ~is_unseen)]

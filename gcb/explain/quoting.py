@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from gcb.bottleneck.focus import Focus
 from gcb.bottleneck.interface import Trace, Use
@@ -34,7 +35,8 @@ def reason_for(trace: Trace, concept: int, name: str, weights: LinkWeights) -> R
     if not others:
         return Reason(name)
     saying = most_telling(name, others)
-    near = [use for use in saying if use.row in focus.first_hop]
+    first_hop = set(focus.first_hop.tolist())
+    near = [use for use in saying if use.row in first_hop]
     place: Place = "several" if near[1:] else "neighbour" if near else "two links away"
     return Reason(name, quoted(focus, (near or saying)[0]), place, _along(focus, near, weights))
 
@@ -54,6 +56,8 @@ def most_telling(name: str, uses: Sequence[Use]) -> list[Use]:
     It is the phrase that supplies most, with a preference for one that has the name's own words.
     Where a text says "neural networks", it is not quoted for "neural".
     """
+    if len(uses) == 1:
+        return list(uses)
     supplied: dict[str, float] = defaultdict(float)
     for use in uses:
         supplied[use.phrase] += use.share
@@ -68,5 +72,7 @@ def most_telling(name: str, uses: Sequence[Use]) -> list[Use]:
     return found if more else [max(around, key=lambda use: use.end - use.start)]
 
 
-def _openings(phrase: str) -> set[str]:
-    return {word.rstrip("s,")[:5] for word in phrase.casefold().replace("-", " ").split()} or {""}
+@lru_cache(8192)
+def _openings(phrase: str) -> frozenset[str]:
+    words = phrase.casefold().replace("-", " ").split() or [""]
+    return frozenset(word.rstrip("s,")[:5] for word in words)

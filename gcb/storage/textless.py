@@ -38,6 +38,7 @@ def taken_apart(model: ClassifiedGraph) -> tuple[Manifest, Contents, parts.Array
     arrays |= parts.predictor_arrays(fitted) | {
         "familiarity/centre": model.familiarity.centre,
         "familiarity/landmarks": model.familiarity.landmarks.astype(np.float16),
+        "familiarity/probe": model.familiarity.probe,
         "familiarity/weights": model.familiarity.weights,
         "baseline/confidence": baseline.confidence,
         "baseline/is_right": baseline.is_right,
@@ -62,9 +63,9 @@ def put_together(
 ) -> Textless:
     """Parts that disagree are a ValueError."""
     known = TypeAdapter(_Remembered).validate_json(member)
-    centre, landmarks, weights = (
+    centre, landmarks, probe, weights = (
         arrays[f"familiarity/{name}"].astype(np.float32)
-        for name in ("centre", "landmarks", "weights")
+        for name in ("centre", "landmarks", "probe", "weights")
     )
     (width,), settings = centre.shape, contents.settings
     if not isinstance(settings, QuotedSettings):
@@ -76,7 +77,8 @@ def put_together(
     pushes = arrays.get("usual_pushes", fitted.predictor.layers[0][0]).astype(np.float32)
     parts.require(
         pushes.shape == (len(fitted.concepts), len(fitted.classes)),
-        len(landmarks) and landmarks.shape[1:] == (width,) and weights.shape == (3,),
+        len(landmarks) and landmarks.shape[1:] == (width,) and weights.shape == (4,),
+        probe.ndim == 2 and probe.size and len(probe) == width + 1,
         confidence.ndim == 1 and confidence.shape == is_right.shape,
         len(known.speaks_for) == len(known.tally.concepts) == len(fitted.concepts),
         len(known.tally.classes) == len(fitted.classes) and known.tally.nodes > 0,
@@ -87,7 +89,7 @@ def put_together(
         fitted,
         NoPresence(),
         Origin(manifest.graph, manifest.data_fingerprint, manifest.scores, known.speaks_for),
-        Familiarity(centre, landmarks, weights),
+        Familiarity(centre, landmarks, probe, weights),
         Baseline(known.tally, known.flagged, confidence, is_right.astype(bool), known.test),
         pushes,
     )

@@ -10,7 +10,8 @@ from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 import gcb
 from gcb.cli import main
 from gcb.explain.drift import Drift
-from gcb.graph.graph import Part
+from gcb.explain.familiarity import _probe
+from gcb.graph.graph import Part, strata
 from tests.samples import write_graph
 from tests.serving.rows import next_month, unlinked
 
@@ -26,6 +27,22 @@ def test_rows_of_an_unseen_class_are_unfamiliar(model, drift):
     np.testing.assert_allclose(drift.unfamiliar, values, atol=1e-5)
     assert drift.is_flagged[drift.labels == 3].all()
     assert drift.is_flagged[drift.labels != 3].mean() < 0.5
+
+
+def test_with_several_labels_a_row_of_no_known_class_is_unfamiliar(graph):
+    sets, rows = graph.members(np.arange(len(graph))), np.arange(0, len(graph), 4)
+    sets[rows, graph.labels[rows] - 1] = True
+    model = gcb.train(replace(graph, label_sets=sets, labels=strata(sets)), concepts=9)
+    new = next_month(unseen=24)
+    for each in (model, model.without_texts()):
+        values = each.predict(new, reasons=True)["unfamiliar"]
+        assert roc_auc_score(new.labels == 3, values) > 0.95
+
+
+def test_a_class_of_few_nodes_gets_no_direction_that_would_be_their_vector():
+    positions = np.random.default_rng(0).normal(size=(21, 8)).astype(np.float32)
+    assert _probe(positions, np.repeat([0, 1, 2], [10, 10, 1])).shape == (9, 2)
+    assert not _probe(positions[:4], np.arange(4)).any()
 
 
 def test_test_nodes_do_not_shape_what_is_familiar(model):
