@@ -18,8 +18,11 @@ from gcb.graph.cells import Cells
 from gcb.graph.checks import require_graph
 from gcb.graph.graph import UNLABELLED, Graph, Rows, undirected
 from gcb.graph.joining import joined, links_to_stored, with_classes_first
+from gcb.memo import few_kept_on_first_argument
 from gcb.text.choice import require_readable
 from gcb.text.words import Words
+
+_FEW = 1000  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,20 @@ class NewNodes(ClassifiedGraph):
     @cached_property
     def usual_pushes(self) -> Floats:
         return self.home.usual_pushes
+
+
+@dataclass(frozen=True, eq=False)
+class _NewPresence(QuotedPresence):
+    """A request's answers, reasons and doubts all ask for the same few rows."""
+
+    def activations(self, rows: Rows) -> Floats:
+        if len(rows) > _FEW:
+            return super().activations(rows)
+        return self._of_few(tuple(rows.tolist())).copy()
+
+    @few_kept_on_first_argument
+    def _of_few(self, rows: tuple[int, ...]) -> Floats:
+        return super().activations(np.array(rows, np.int64))
 
 
 def with_new_nodes(stored: ClassifiedGraph, new: Graph, features: Halves | None = None) -> NewNodes:
@@ -113,4 +130,4 @@ def _presence(stored: ClassifiedGraph, embedded: EmbeddedGraph, others: Rows) ->
         assert isinstance(known, QuotedPresence)
         places = np.append(np.full(count, others[0]), others)
         uses = known.uses.take(places).replaced(np.arange(count), uses)
-    return QuotedPresence(model, embedded, uses)
+    return _NewPresence(model, embedded, uses)
