@@ -9,6 +9,7 @@ from gcb.ui.editing import warming
 from gcb.ui.open_model import OpenModel
 from gcb.ui.surface import Surface, guarded
 from gcb.views.concept_list import by_class
+from gcb.views.link_list import listed_links
 from gcb.views.templates import macros
 
 
@@ -29,6 +30,10 @@ def _board(state: ConceptsState) -> None:
         listing = page.rejected_list(model, phrase)
     elif state.tab == "history":
         listing = macros("edits").history(model)
+    elif state.tab == "links":
+        listing = page.link_list(model, listed_links(classified))
+    elif state.tab == "thresholds" and model.thresholds:
+        listing = page.threshold_list(model)
     else:
         groups = by_class(classified, state.query)
         listing = page.concept_list(model, groups, state.unfolded(groups), phrase)
@@ -38,8 +43,10 @@ def _board(state: ConceptsState) -> None:
         "effect": page.effect(model, validation_f1(classified)),
         "tabs": page.tabs(model, state.tab),
         "list": listing,
-        "detail": page.detail(model, preview, weights, state.phrases_listed, suggestions),
-        "dialog": page.dialog(state.dialog, model, preview),
+        "detail": page.detail(
+            model, preview, weights, state.phrases_listed, suggestions, state.column
+        ),
+        "dialog": page.dialog(state.dialog, model, preview, state.column),
     }
     reveal = str(state.requests or "")
     surface.draw(page.frame(), slots, subject=state.tab, reveal=reveal, poll=suggestions is None)

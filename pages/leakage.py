@@ -38,10 +38,15 @@ def _board(state: LeakageState) -> None:
         )
     slots = {
         "summary": page.summary(own.curves, is_stale, state.opened.is_draft),
-        "tools": page.tools(state.recipes[1], state.comparing, jobs, waiting),
+        "tools": page.tools(state.other_recipe, state.comparing, jobs, waiting),
         "method": page.method(own.curves),
         "beside": page.beside(beside),
-        "measures": page.measures(model.measures, len(model.concepts), model.keyword_alignment),
+        "measures": page.measures(
+            model.measures,
+            len(model.concepts),
+            model.keyword_alignment,
+            model.classified.gives_several,
+        ),
     }
     figures = {
         f"{place} {setting}": leakage_figure(each.curves, setting)

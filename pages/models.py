@@ -9,6 +9,7 @@ from gcb.ui import saved_models
 from gcb.ui.downloads import file_name, table_button
 from gcb.ui.models_state import ModelsState
 from gcb.ui.open_model import OpenModel, switch_model
+from gcb.ui.remedies import for_visitors
 from gcb.ui.surface import Surface, guarded, notice, show
 from gcb.views.templates import macros
 
@@ -19,7 +20,8 @@ def render(opened: OpenModel) -> None:
         st.title("Models", anchor=False)
         _list(ModelsState(opened))
         st.header("The open model", anchor=False)
-        show(macros("models").about(model))
+        report = map(for_visitors, model.graph.report if model.has_texts else ())
+        show(macros("models").about(model, list(report)))
         with guarded():
             _downloads(opened)
         if not opened.may_write:

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from gcb.explain import overview
-from gcb.explain.classes import class_scores, most_confused_pair
+from gcb.explain.classes import most_confused_pair
+from gcb.graph.graph import Part
 from gcb.ui.downloads import table_button
 from gcb.ui.open_model import OpenModel
 from gcb.ui.overview_state import PAGE_SIZE, OverviewState
@@ -35,24 +36,31 @@ def _board(state: OverviewState) -> None:
 
     opened, selection, page = state.opened, state.selection, macros("overview")
     model, classified, rows = opened.model, opened.model.classified, state.rows
-    own = {part: classified.scores[part] for part in state.shown_parts}
+    splits, cell, several = selection.splits, selection.cell, classified.gives_several
     black_boxes, job = state.black_boxes()
     others = {(found.method, found.part): found.score for found in black_boxes}
-    curve = overview.coverage_curve(classified)
-    counts = overview.confusion_matrix(classified, selection.splits)
+    curve = overview.coverage_curve(classified, Part.VALIDATION, cell)
+    counts = overview.confusion_matrix(classified, splits, cell)
     matrix = counts.tolist() if counts.any() and len(counts) <= _LARGEST_MATRIX else None
     pairs = overview.commonest_confusions(classified, counts)
     culprits = overview.confusing_concepts(classified, selection)
     shown = rows[state.start : state.start + PAGE_SIZE].tolist()
-    per_class = class_scores(classified.graph.classes, counts)
+    card = overview.scorecard(classified, splits, cell)
+    per_class = card.classes if card else {}
     worst = most_confused_pair(classified, counts)
     slots = {
-        "first": page.first(model.graph, worst, per_class, state.split),
-        "classes": page.classes(model.graph, per_class, state.split),
+        "slicer": page.slicer(model.graph, state.column, state.values, cell),
+        "slices": page.slices(state.column, state.scores_by_value, cell, state.split, several),
+        "first": page.first(model.graph, worst, per_class, state.split, several),
+        "classes": page.classes(model.graph, per_class, state.split, model.thresholds),
         "dialog": page.apart(state.dialog, model.graph, state.pair, some_phrases),
-        "scores": page.scores(own, others, job, opened.is_draft, model.notes),
-        "trust": page.trust(overview.trusted_point(curve)),
-        "confusion": page.confusion(model.graph, matrix, pairs, selection, state.split),
+        "scores": page.scores(
+            state.scores, others, job, opened.is_draft, model.notes, cell, several
+        ),
+        "trust": page.trust(overview.trusted_point(curve), several),
+        "confusion": page.confusion(
+            model.graph, matrix, pairs, selection, state.split, per_class, several
+        ),
         "filters": page.filters(model, selection, state.split),
         "table": page.table(classified, shown, state.start, len(rows), culprits, selection),
     }

@@ -12,6 +12,7 @@ from gcb.ui.predict_state import PRECISIONS, PredictState, keep_rows, kept_rows
 from gcb.ui.surface import Surface, guarded, notice
 from gcb.views import changes
 from gcb.views.templates import macros
+from gcb.wording import listed
 
 _OF_A_ROW = ("verdict", "node", "ego_heading", "ego_legend", "clouds", "probabilities", "concepts")
 
@@ -45,9 +46,11 @@ def _ask(opened: OpenModel, *, may_go_back: bool) -> None:
         f"See each one's class and reason, and what has changed since training. They may link to "
         f"each other{own}. They need no labels; if they have some, the model is scored on them."
     )
+    if opened.model.facts:
+        notice(f"The rows need the columns that the model reads: {listed(opened.model.facts, 10)}.")
     if may_go_back:
         st.button("Back to the earlier rows", on_click=_replacing, args=(False,))
-    if (chosen := ask_for_graph("predict")) is None:
+    if (chosen := ask_for_graph("predict", model=opened.model)) is None:
         return
     graph = read_and_report(chosen[0], "predict")
     if st.button("Classify them", type="primary"):
@@ -81,17 +84,18 @@ def _board(state: PredictState, was_draft: bool) -> None:
 
 
 def _listing(state: PredictState) -> object:
-    listed = state.listed
-    shown = list(state.page_of(listed))
-    return macros("predict").listing(state.drift, state.rows, shown, len(listed), LISTINGS)
+    passing = state.listed
+    shown = list(state.page_of(passing))
+    return macros("predict").listing(state.drift, state.rows, shown, len(passing), LISTINGS)
 
 
 def _changes(state: PredictState) -> object:
     page, drift, triage, opened = macros("predict"), state.drift, state.triage, state.opened
     cards = drift.scores, None if opened.is_draft else drift.baseline.test
+    caveat = changes.WHOLE_SETS * drift.new.gives_several
     return page.changes(
         page.unfamiliar(drift, changes.unfamiliar_sentence(drift), state.rows.notes),
-        page.review(triage, changes.triage_sentence(triage), PRECISIONS),
+        page.review(triage, changes.triage_sentence(triage), PRECISIONS, caveat),
         page.phrases(drift, opened.model.has_texts),
         page.moved(drift),
         page.scores(cards, side_by_side(*cards), changes.score_caveats(drift.labelled)),

@@ -9,6 +9,7 @@ from gcb.api import MAX_CONCEPTS
 from gcb.bottleneck.recipes import RECIPES
 from gcb.concepts.sources import Listed
 from gcb.graph.checks import require_trainable
+from gcb.graph.giveaways import giveaways
 from gcb.graph.graph import Graph
 from gcb.training.labelling.classes import with_named_classes
 from gcb.ui import saved_models
@@ -60,6 +61,9 @@ def _form(opened: OpenModel) -> None:
         graph = read_once(given, "train_named")  # names order the classes, and can merge them
         require_trainable(graph)
 
+    for warning in giveaways(graph):
+        notice(warning, "warning")
+
     st.header("2. Its concepts", anchor=False)
     request = _choices(opened, graph, TrainingRequest(given, Path(), classes=classes))
     name = st.text_input("Name of the model", saved_models.free_name(graph.name), width=320)
@@ -75,12 +79,13 @@ def _choices(opened: OpenModel, graph: Graph, request: TrainingRequest) -> Train
     """None while a choice is incomplete."""
     source = _SOURCES.index(st.radio("Candidate concepts", _SOURCES, horizontal=True))
     is_paper = opened.model.bottleneck.recipe.name == "paper"
-    recipes = ["default"] if request.classes else list(RECIPES)
+    needs_default = bool(request.classes or graph.facts) or graph.label_sets is not None
+    recipes = ["default"] if needs_default else list(RECIPES)
     row = st.container(horizontal=True, vertical_alignment="bottom")
     recipe = row.selectbox(
         "Recipe",
         recipes,
-        int(source == 3 and is_paper and not request.classes),
+        int(source == 3 and is_paper and not needs_default),
         _RECIPE_WORDS.__getitem__,
         width=240,
     )

@@ -37,6 +37,15 @@ def class_scores(names: Sequence[str], counts: NDArray[np.int64]) -> list[ClassS
     return sorted(scores, key=lambda score: score.f1)
 
 
+def classes_given(classified: ClassifiedGraph, row: int) -> list[int]:
+    """A stored node's predicted classes, the surest first; of several labels, perhaps none."""
+    predictions = classified.predictions
+    first = int(predictions.classes[row])
+    if predictions.sets is None:
+        return [first]
+    return sorted(np.flatnonzero(predictions.sets[row]).tolist(), key=lambda at: at != first)
+
+
 def most_confused_pair(
     classified: ClassifiedGraph, counts: NDArray[np.int64]
 ) -> tuple[str, str, int, int] | None:

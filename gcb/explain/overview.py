@@ -171,12 +171,13 @@ class CoveragePoint:
 
 @kept_on_first_argument
 def coverage_curve(
-    classified: ClassifiedGraph, part: Part = Part.VALIDATION
+    classified: ClassifiedGraph, part: Part = Part.VALIDATION, cell: Cell = None
 ) -> list[CoveragePoint]:
     """Accuracy against the share of that part's nodes kept, the most confident first."""
     graph, predictions = classified.graph, classified.predictions
     rows = predictions.most_confident_first
     rows = rows[np.isin(rows, graph.scored_rows(part), kind="table")]
+    rows = rows if cell is None else rows[in_slice(graph, *cell)[rows]]
     right = np.cumsum(classified.is_right(rows))
     confidence = predictions.confidence[rows]
     thresholds = (

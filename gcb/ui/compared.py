@@ -9,7 +9,7 @@ from gcb.explain.classes import ClassScore
 from gcb.explain.comparison import ChangedNode, Comparison
 from gcb.explain.scorecard import side_by_side
 from gcb.ui import saved_models
-from gcb.views.changes import changed_sentence
+from gcb.views.changes import changed_sentence, comparison_notes, link_changes
 
 _PAGE_SIZE = 8
 
@@ -33,7 +33,12 @@ class Compared:
         if not (one.has_texts or other.has_texts):
             raise ModelError("Neither model has nodes to compare them on; choose one with texts.")
         comparison = one.compare(other)
-        return cls((first, second), comparison, changed_sentence(comparison))
+        said = [changed_sentence(comparison), *comparison_notes(comparison)]
+        return cls((first, second), comparison, " ".join(said))
+
+    @property
+    def links(self) -> list[tuple[str, str, str]]:
+        return link_changes(self.comparison)
 
     @property
     def classes(self) -> dict[str, list[ClassScore | None]]:

@@ -6,17 +6,18 @@ from typing import Self
 
 import streamlit as st
 
+from gcb.bottleneck.link_weights import Direction, LinkKind
+from gcb.concepts.facts import typed_fact
 from gcb.errors import ConceptError, GCBError
 from gcb.explain.profiles import Preview
 from gcb.memo import kept_on_first_argument
 from gcb.model import Model
-from gcb.ui.editing import DraftControls, warming
+from gcb.ui.editing import DraftControls, ticked, warming
 from gcb.ui.open_model import OpenModel
 from gcb.ui.shell import open_page
 from gcb.views.concept_list import MOST_UNFOLDED, ListedConcept
 
 _FIRST_PHRASES, _MORE_PHRASES = 6, 50
-_TICKED = "phrase:"  # before the phrase, in the name of its check box
 
 
 def _first(model: Model) -> str:
@@ -77,6 +78,16 @@ class ConceptsState(DraftControls):
             return self._previewed(self.phrase)
 
     @property
+    def column(self) -> str:
+        """The one that the concept shown reads, or would; empty for the text."""
+        fitted = self.opened.model.bottleneck
+        known = (
+            each for each in (*fitted.concepts, *fitted.candidates) if each.name == self.phrase
+        )
+        concept = next(known, None) or typed_fact(self.phrase, self.opened.model.graph)
+        return concept.column if concept else ""
+
+    @property
     def suggestions(self) -> list[str] | None:
         """Further phrases for the concept shown; None while they are being prepared."""
         model = self.opened.model
@@ -126,6 +137,11 @@ class ConceptsState(DraftControls):
         self._nudged = None if self.opened.model is base else (concept, self.opened.model)
         self.phrase = concept
 
+    def on_weigh(self, link_type: str, direction: Direction, form: dict[str, str]) -> None:
+        model, percent = self.opened.model, float(form["percent"])
+        if percent != round(100 * model.link_weights[LinkKind(link_type, direction)]):
+            self._keep(model.set_link_weight(link_type, percent / 100, direction))
+
     def on_add(self, phrase: str) -> None:
         self._keep(self.opened.model.add_concept(phrase))
         self.phrase = self.opened.model.concepts[-1]
@@ -144,9 +160,9 @@ class ConceptsState(DraftControls):
         self.on_show(form["name"])
 
     def on_split(self, concept: str, form: dict[str, str]) -> None:
-        if not (ticked := [key.removeprefix(_TICKED) for key in form if key.startswith(_TICKED)]):
+        if not (leaving := ticked(form, "phrase")):
             raise ConceptError("Tick the phrases that the new concept takes with it.")
-        self._keep(self.opened.model.split_concept(concept, ticked, form["name"]))
+        self._keep(self.opened.model.split_concept(concept, leaving, form["name"]))
         self.on_show(form["name"])
 
     def on_move(self, concept: str, phrase: str, form: dict[str, str]) -> None:

@@ -20,6 +20,11 @@ class Dialog:
     number: int  # of the action that asked; the browser opens each number once
 
 
+def ticked(form: dict[str, str], group: str) -> list[str]:
+    """What follows "GROUP:" in the names of a form's ticked boxes."""
+    return [key.removeprefix(f"{group}:") for key in form if key.startswith(f"{group}:")]
+
+
 class DialogControls:
     """A base for a page's state. `dialogs` names the macros that a control may ask for."""
 

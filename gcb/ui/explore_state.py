@@ -14,22 +14,25 @@ from gcb.explain.overview import select
 from gcb.explain.scenario import Scenario
 from gcb.graph.graph import Rows
 from gcb.ui.concepts_state import ConceptsState
-from gcb.ui.editing import DraftControls, warming
+from gcb.ui.editing import DraftControls, ticked, warming
 from gcb.ui.long_links import Query, expanded, shortened
 from gcb.ui.open_model import OpenModel
 from gcb.ui.shell import address
 from gcb.views.explanation_view import ExplanationView
 
-_ABOUT_THE_NODE = ("select", "toggle", "hold", "leave_out", "why_not", "flip", "reset", "edit_text")
+_ABOUT_THE_NODE = (
+    "select", "toggle", "hold", "leave_out", "why_not", "about", "flip", "reset", "edit_text",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
 class ViewAddress:
-    """What a link to Explore holds: a scenario, the selected concept and the rival class."""
+    """What a link to Explore holds: a scenario, the selected concept and the chosen classes."""
 
     scenario: Scenario
     concept: str | None = None
     rival: str | None = None
+    about: str | None = None  # of several labels, the class whose concepts are listed
 
     @classmethod
     def from_query(cls, query: Query) -> Self:
@@ -43,7 +46,7 @@ class ViewAddress:
             raise GCBError("This link sets a concept to something that is not a number.") from None
         off, without, links = (tuple(query.get(key, ())) for key in ("off", "without", "link"))
         scenario = Scenario(one("node"), off, held, without, one("text"), links)
-        return cls(scenario, one("concept"), one("why_not"))
+        return cls(scenario, one("concept"), one("why_not"), one("class"))
 
     def to_query(self, model: str) -> Query:
         scenario = self.scenario
@@ -52,6 +55,7 @@ class ViewAddress:
             "node": scenario.node,
             "concept": self.concept,
             "why_not": self.rival,
+            "class": self.about,
             "text": scenario.text,
         }
         several = {
@@ -72,6 +76,7 @@ class ViewAddress:
             replace(scenario, off=off, activations=held),
             self.concept if self.concept in concepts else None,
             self.rival if self.rival in opened.model.classes else None,
+            self.about if self.about in opened.model.classes else None,
         )
 
 
@@ -123,7 +128,9 @@ class ExploreState(DraftControls):
     def view(self) -> ExplanationView:
         place = self.place.within(self.opened)
         explanation = Explanation(self.classified, place.scenario)
-        return ExplanationView(explanation, place.concept, place.rival, True, self.lists_all)
+        return ExplanationView(
+            explanation, place.concept, place.rival, True, self.lists_all, place.about
+        )
 
     @property
     def step(self) -> tuple[int, int] | None:
@@ -138,7 +145,8 @@ class ExploreState(DraftControls):
         self._move(ViewAddress(Scenario(node)))
 
     def on_relabel(self, node: str, form: dict[str, str]) -> None:
-        self._keep(self.opened.model.with_labels({node: form["label"] or None}))
+        label = form["label"] if "label" in form else ticked(form, "class")
+        self._keep(self.opened.model.with_labels({node: label or None}))
 
     def on_search(self, query: str) -> None:
         self.query = query.strip()
@@ -158,7 +166,13 @@ class ExploreState(DraftControls):
         self.opened.visitor.selections.pop(self.opened.name, None)
 
     def on_select(self, concept: str) -> None:
-        self._move(replace(self.place, concept=None if concept == self.place.concept else concept))
+        if concept == self.place.concept:
+            self._move(replace(self.place, concept=None))
+        else:
+            self._move(replace(self.place, concept=concept, about=self.view.citing(concept)))
+
+    def on_about(self, name: str) -> None:
+        self._move(replace(self.place, about=name, concept=None))
 
     def on_toggle(self, concept: str) -> None:
         self._change(replace(self.place.scenario, off=_toggled(self.place.scenario.off, concept)))

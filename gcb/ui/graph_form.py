@@ -1,6 +1,7 @@
 """The form that takes a graph: upload or name files, confirm the columns, read the report."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,8 +14,11 @@ from streamlit.typing import UploadedFile
 from gcb.errors import GraphError
 from gcb.folders import home_folder
 from gcb.graph.graph import Graph
+from gcb.model import Model
 from gcb.readers.columns import Columns
-from gcb.readers.reading import NAMED_GRAPHS, Preview, preview
+from gcb.readers.listed_links import direction_for
+from gcb.readers.options import Direction, LabelMode
+from gcb.readers.reading import NAMED_GRAPHS, Preview, preview_with
 from gcb.ui import settings
 from gcb.ui.remedies import for_visitors
 from gcb.ui.surface import notice, show
@@ -41,7 +45,17 @@ _ROLES = {
     "source": "Link from",
     "target": "Link to",
 }
-_LABEL_READINGS = ("as the values show", "one class")
+_LINK_ROLES = {"link_type": "Link type", "link_weight": "Link weight"}
+_LABEL_READINGS: dict[str, LabelMode | None] = {
+    "as the values show": None,
+    "one class": "one",
+    "several classes": "several",
+}
+_DIRECTIONS: dict[str, Direction | None] = {
+    "as the file shows": None,
+    "directed": "directed",
+    "undirected": "undirected",
+}
 _MOST_NAMED_CLASSES, _ROWS_SHOWN = 60, 4
 _UPLOAD, _NAME, _READY = "Upload files", "Name a file on this computer", "A ready data set"
 
@@ -55,14 +69,21 @@ class Uploads:
     paths: dict[str, Path]  # by the name under which each was uploaded
 
 
-def ask_for_graph(key: str, *, ready: bool = False) -> tuple[GraphInput, Uploads | None] | None:
-    """None until there is one. `key` tells forms apart, and `ready` offers the named data sets."""
+def ask_for_graph(
+    key: str, *, ready: bool = False, model: Model | None = None
+) -> tuple[GraphInput, Uploads | None] | None:
+    """None until there is one. `key` tells forms apart, and `ready` offers the named data sets.
+
+    Rows for a `model` are read with the columns and the direction that it needs.
+    """
     origins = [_UPLOAD, *[_NAME] * settings.may_name_files(), *[_READY] * ready]
     origin = st.radio("Where from", origins, horizontal=True) if origins[1:] else _UPLOAD
     if origin == _READY:
         name = st.selectbox("Data set", NAMED_GRAPHS, help="All but demo are downloaded.")
         return GraphInput(name), None
-    return _name_files(key) if origin == _NAME else _upload_files(key)
+    if (found := _name_files(key) if origin == _NAME else _upload_files(key)) is None:
+        return None
+    return _confirmed(found[0], key, model), found[1]
 
 
 def _name_files(key: str) -> tuple[GraphInput, None] | None:
@@ -76,7 +97,7 @@ def _name_files(key: str) -> tuple[GraphInput, None] | None:
     )
     with st.container(horizontal=True):
         given = _choose_layout(given, key)
-    return _confirmed(given, key), None
+    return given, None
 
 
 def _existing(typed: str) -> Path | None:
@@ -109,13 +130,17 @@ def _upload_files(key: str) -> tuple[GraphInput, Uploads] | None:
     uploads = _on_disk(list(latest.values()), key)
     with st.container(horizontal=True):
         given = _choose_layout(GraphInput(*_choose_tables(uploads.paths)), key)
-    return _confirmed(given, key), uploads
+    return given, uploads
 
 
-def _confirmed(given: GraphInput, key: str) -> GraphInput:
+def _confirmed(given: GraphInput, key: str, model: Model | None) -> GraphInput:
     """With the columns that the visitor chose, above the rows that those give."""
+    given = replace(given, model_facts=model.facts if model else ())
     given = replace(given, columns=_confirm_columns(given, key))
-    understood = _preview(given, f"{key}_understood").understood.head(_ROWS_SHOWN)
+    tables = _preview(given, f"{key}_understood")
+    with st.container(horizontal=True):
+        given = _choose_kept(_choose_links(given, tables, model), tables, model)
+    understood = tables.understood.head(_ROWS_SHOWN)
     show(macros("models").rows("The first rows, as they were understood", understood, _ROLES))
     return given
 
@@ -190,21 +215,58 @@ def _choose_layout(given: GraphInput, key: str) -> GraphInput:
             "Row of column names", 0, value=None, placeholder="Find it", help="0 if there is none."
         )
         given = replace(given, header_row=header_row)
-    is_whole = st.selectbox("A label such as “a; b” is", _LABEL_READINGS) == _LABEL_READINGS[1]
-    return replace(given, labels="one" if is_whole else None)
+    reading = st.selectbox("A label such as “a; b” is", list(_LABEL_READINGS))
+    return replace(given, labels=_LABEL_READINGS[reading])
+
+
+def _choose_links(given: GraphInput, tables: Preview, model: Model | None) -> GraphInput:
+    """The type, weight and direction of links, where there are any."""
+    if tables.edges is None and not tables.columns.links:
+        return given
+    chosen: dict[str, Any] = {}
+    for role, label in _LINK_ROLES.items() if tables.link_attributes else ():
+        chosen[role] = _column_menu(
+            label, _options(tables.link_attributes), getattr(tables.columns, role)
+        )
+    way = st.selectbox(
+        "Direction",
+        list(_DIRECTIONS),
+        help="Whether a link means something else from its source than from its target.",
+        width=170,
+    )
+    needed = direction_for(model.bottleneck.link_weights.kinds) if model else None
+    columns = replace(given.columns, **chosen)
+    return replace(given, columns=columns, direction=_DIRECTIONS[way] or needed)
+
+
+def _choose_kept(given: GraphInput, tables: Preview, model: Model | None) -> GraphInput:
+    """No column without a role is read unless it is chosen here."""
+    spare, facts = [name for name in tables.spare if name not in tables.columns.facts], []
+    if model is None and spare:
+        facts = st.multiselect(
+            "Columns as concepts",
+            spare,
+            placeholder="None",
+            help="Their values become concepts, as “priority is High”. New rows need them too.",
+            width=230,
+        )
+    in_use = [name for role in ("title", "text", "label") for name in tables.columns.names(role)]
+    if not (offered := spare + in_use * (model is not None)):
+        return given
+    carry = st.multiselect(
+        "Columns to keep",
+        list(dict.fromkeys(offered)),
+        placeholder="None",
+        help="The model does not read them. They stand beside downloaded predictions"
+        + ("." if model else ", and slice the Overview."),
+        width=230,
+    )
+    return replace(given, columns=replace(given.columns, facts=tuple(facts), carry=tuple(carry)))
 
 
 def _preview(given: GraphInput, key: str) -> Preview:
     if st.session_state.get(f"{key}_preview", (None,))[0] != given:
-        seen = preview(
-            given.source,
-            given.edges,
-            columns=given.columns,
-            labels=given.labels,
-            encoding=given.encoding,
-            sheet=given.sheet,
-            header_row=given.header_row,
-        )
+        seen = preview_with(given.source, given.edges, given.options)
         st.session_state[f"{key}_preview"] = given, seen
     tables: Preview = st.session_state[f"{key}_preview"][1]
     return tables
@@ -224,17 +286,25 @@ def _confirm_columns(given: GraphInput, key: str) -> Columns:
         table = tables.edges if role in ("source", "target") else tables.nodes
         if table is None:
             continue
-        options: dict[str, Any] = {"none": ""}
-        options |= {f"“{name}”" if name == "none" else name: name for name in table.columns}
+        options = _options(table.columns)
         guess = getattr(tables.columns, role)
         if isinstance(guess, tuple):  # labels or links that are spread over columns
             options[" + ".join(guess)] = guess
         if role == "split" and guess is None and (masks := _mask_columns(tables)):
             options[f"masks: {', '.join(masks)}"] = None  # only recognition reads those
-        values = list(options.values())
-        index = values.index(guess) if guess in values else 0
-        chosen[role] = options[row.selectbox(label, list(options), index, width=150)]
+        with row:
+            chosen[role] = _column_menu(label, options, guess)
     return Columns(**chosen)
+
+
+def _options(names: Iterable[str]) -> dict[str, Any]:
+    return {"none": ""} | {f"“{name}”" if name == "none" else name: name for name in names}
+
+
+def _column_menu(label: str, options: dict[str, Any], guess: object) -> Any:
+    values = list(options.values())
+    index = values.index(guess) if guess in values else 0
+    return options[st.selectbox(label, list(options), index, width=150)]
 
 
 def _mask_columns(tables: Preview) -> list[str]:

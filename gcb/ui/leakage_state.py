@@ -34,6 +34,12 @@ class LeakageState:
         is_paper = self.opened.model.bottleneck.recipe.name == "paper"
         return ("paper", "default") if is_paper else ("default", "paper")
 
+    @property
+    def other_recipe(self) -> str | None:
+        """The one to compare with. The paper's gives one class, and reads no column."""
+        model = self.opened.saved
+        return None if model.classified.gives_several or model.facts else self.recipes[1]
+
     def shown(self) -> list[ShownCurves]:
         return [self._of(recipe) for recipe in self.recipes[: 1 + self.comparing]]
 

@@ -5,10 +5,12 @@ from typing import Self
 
 import streamlit as st
 
+from gcb.bottleneck.metrics import Score
 from gcb.concepts.concept import Concept
 from gcb.experiments.known import BlackBoxScore
 from gcb.explain.classes import telling_apart
-from gcb.explain.overview import PARTS, Selection, select
+from gcb.explain.overview import PARTS, Selection, scorecard, select
+from gcb.explain.slices import slices
 from gcb.graph.graph import Part, Rows
 from gcb.ui import background
 from gcb.ui.concepts_state import ConceptsState
@@ -17,6 +19,7 @@ from gcb.ui.open_model import OpenModel
 from gcb.ui.shell import open_page
 
 PAGE_SIZE = 12
+_VALUES_SCORED = 8
 _SPLITS = {name: (name,) for name in PARTS} | {
     "all but test": tuple(name for name in PARTS if name != "test"),
     "all": tuple(PARTS),
@@ -34,6 +37,7 @@ class OverviewState(DialogControls):
     start: int = 0
     asked_to_compare: bool = False
     cell: str | None = None  # the last one clicked
+    column: str | None = None  # that slices the page
 
     @classmethod
     def resume(cls, opened: OpenModel) -> Self:
@@ -41,6 +45,11 @@ class OverviewState(DialogControls):
         state.opened = opened
         if state.selection.concept not in opened.model.concepts:
             state.selection = replace(state.selection, concept=None)
+        if state.column not in (columns := opened.model.graph.columns):
+            state.column, state.selection = (
+                next(iter(columns), None),
+                replace(state.selection, cell=None),
+            )
         state.start, state.cell, state.dialog = 0, None, None
         return state
 
@@ -57,6 +66,28 @@ class OverviewState(DialogControls):
         """Test scores must not steer editing."""
         scores = self.opened.model.classified.scores
         return [part for part in scores if part != Part.TEST or not self.opened.is_draft]
+
+    @property
+    def scores(self) -> dict[Part, Score]:
+        """Of the `shown_parts` that have nodes in the slice."""
+        classified, cell = self.opened.model.classified, self.selection.cell
+        if cell is None:
+            return {part: classified.scores[part] for part in self.shown_parts}
+        cards = {p: scorecard(classified, (p.name.lower(),), cell) for p in self.shown_parts}
+        return {part: card.overall for part, card in cards.items() if card}
+
+    @property
+    def values(self) -> list[str]:
+        """Those of `column` that the page can be sliced by."""
+        return [] if self.column is None else slices(self.opened.model.graph, self.column)
+
+    @property
+    def scores_by_value(self) -> dict[str, Score]:
+        """Of the first `values` and the chosen one, where the split has labelled nodes."""
+        classified, selection = self.opened.model.classified, self.selection
+        values = [*self.values[:_VALUES_SCORED], *(selection.cell or ())[1:]]
+        cards = {v: scorecard(classified, selection.splits, (self.column, v)) for v in values}
+        return {value: card.overall for value, card in cards.items() if card}
 
     @property
     def pair(self) -> list[tuple[str, list[tuple[Concept, float]]]]:
@@ -89,15 +120,28 @@ class OverviewState(DialogControls):
                 concept=form["concept"] or None,
                 misclassified="misclassified" in form,
                 changed_by_neighbours="changed" in form,
+                cell=self.selection.cell,
             )
         )
 
     def on_cell(self, label: str, prediction: str) -> None:
-        self._select(Selection(self.selection.splits, label, prediction, scored=True))
+        splits, cell = self.selection.splits, self.selection.cell
+        self._select(Selection(splits, label, prediction, scored=True, cell=cell))
         self.cell = f"{label} {prediction}"
 
     def on_clear(self) -> None:
-        self._select(replace(_first_selection(self.opened), misclassified=False))
+        first = _first_selection(self.opened)
+        self._select(replace(first, misclassified=False, cell=self.selection.cell))
+
+    def on_column(self, column: str) -> None:
+        slices(self.opened.model.graph, column)  # refuses an unknown one
+        self.column = column
+        self._select(replace(self.selection, cell=None))
+
+    def on_slice(self, column: str, choice: str) -> None:
+        """`choice` is "=" and the value, which may be blank, or else empty for all nodes."""
+        self._select(replace(self.selection, cell=(column, choice[1:]) if choice else None))
+        self.column = column
 
     def on_turn(self, direction: int) -> None:
         if 0 <= (start := self.start + direction * PAGE_SIZE) < len(self.rows):

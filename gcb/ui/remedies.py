@@ -13,6 +13,9 @@ _REMEDIES = {
     " --header-row": "If need be, upload the file and give the row of column names.",
     " --edges": "Upload the links as a table of their own.",
     " --class-name": "To change a label, change it in the table and upload that again.",
+    " --facts": "Choose it under “Columns as concepts”.",
+    " --carry": "Choose it under “Columns to keep” when you train.",
+    " --direction undirected ignores": "To ignore that, choose “undirected” under “Direction”.",
     " --classes": "",
     " --labels": "To read each label whole, upload the file and choose “one class”.",
     " --text-encoder": "Translate it, or train a model on texts in that language.",
@@ -28,12 +31,12 @@ _REMEDIES = {
 def for_visitors(message: str) -> str:
     """Without command-line flags, commands and the server's folders."""
     folders = re.escape(str(home_path())) + r"(?:[/\\][\w .-]+(?=[/\\]))*[/\\]"
-    message = _HAVE_MENUS.sub(_menus, re.sub(folders, "", message))
+    message = re.sub(folders, "", message)
     clauses: list[str] = []
     for clause in _CLAUSE_END.split(message):
         remedy = next((new for key, new in _REMEDIES.items() if key in f" {clause}"), None)
         if remedy is None:
-            clauses.append(clause)
+            clauses.append(_HAVE_MENUS.sub(_menus, f" {clause}")[1:])
         elif remedy:
             clauses[-1:] = [*(f"{before[:-1]}." for before in clauses[-1:]), remedy]
     return " ".join(clauses)

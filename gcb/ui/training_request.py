@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from pydantic import TypeAdapter
 
 from gcb.graph.graph import Graph
 from gcb.readers.columns import Columns
-from gcb.readers.reading import read_graph
+from gcb.readers.options import Direction, LabelMode, Options
+from gcb.readers.reading import read_with_files
 
 
 @dataclass(frozen=True)
@@ -22,21 +22,28 @@ class GraphInput:
     encoding: str | None = None
     sheet: str | None = None
     header_row: int | None = None
-    labels: Literal["one", "several"] | None = None
+    labels: LabelMode | None = None
+    direction: Direction | None = None
+    model_facts: tuple[str, ...] = ()  # the columns of a model that the rows are read for
     changed: int = 0  # when named files last did, so that a corrected one is read again
 
-    def read(self) -> Graph:
-        """Read the graph from its files."""
-        return read_graph(
-            self.source,
-            self.edges,
+    @property
+    def options(self) -> Options:
+        """As the readers take them."""
+        return Options(
             columns=self.columns,
             class_names=dict(self.class_names),
             encoding=self.encoding,
             sheet=self.sheet,
             header_row=self.header_row,
             labels=self.labels,
+            direction=self.direction,
+            model_facts=self.model_facts,
         )
+
+    def read(self) -> Graph:
+        """Read the graph from its files."""
+        return read_with_files(self.source, self.edges, self.options)[0]
 
 
 @dataclass(frozen=True)

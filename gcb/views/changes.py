@@ -6,6 +6,7 @@ from gcb.explain.classes import ClassScore
 from gcb.explain.comparison import Comparison, ConceptChange
 from gcb.explain.drift import Drift, Triage
 from gcb.explain.labelled_rows import LabelledRows
+from gcb.explain.link_words import kind_title
 from gcb.explain.scorecard import Scorecard, side_by_side
 from gcb.explain.textless import baseline_of
 from gcb.explain.verdict import percent
@@ -13,6 +14,7 @@ from gcb.views.report import for_terminal
 from gcb.wording import counted, listed
 
 _LISTED = 10
+WHOLE_SETS = "With several labels, a prediction is right only if its whole set of classes is."
 
 
 def unfamiliar_sentence(drift: Drift) -> str:
@@ -47,7 +49,7 @@ def triage_sentence(triage: Triage) -> str:
 
 def score_caveats(labelled: LabelledRows) -> list[str]:
     """What a reader of the new rows' scores must know."""
-    caveats = []
+    caveats = [WHOLE_SETS] * labelled.home.gives_several
     if labelled.unknown_classes:
         unknown = listed(labelled.unknown_classes, 5)
         caveats.append(f"The model has no class {unknown}, so such rows count as mistakes.")
@@ -69,6 +71,22 @@ def changed_sentence(comparison: Comparison) -> str:
     )
 
 
+def comparison_notes(comparison: Comparison) -> list[str]:
+    """What a reader of the scores must know."""
+    has_several = comparison.first.gives_several or comparison.second.gives_several
+    return comparison.notes + [WHOLE_SETS] * has_several
+
+
+def link_changes(comparison: Comparison) -> list[tuple[str, str, str]]:
+    """Each kind of link whose weight differs, in words, with its weight in both models."""
+    pair = [model.bottleneck for model in (comparison.first, comparison.second)]
+    changes = []
+    for kind in dict.fromkeys(kind for each in pair for kind in each.link_weights.kinds):
+        old, new = (f"{each.link_weights.of(kind) * (each.own_weight < 1):.0%}" for each in pair)
+        changes += [(kind_title(kind), old, new)] * (old != new)
+    return changes
+
+
 def scores_report(labelled: LabelledRows) -> list[str]:
     """Lines on the labelled rows beside the test nodes; none without labels."""
     if labelled.scores is None:
@@ -80,7 +98,10 @@ def scores_report(labelled: LabelledRows) -> list[str]:
 def drift_report(drift: Drift, precision: float) -> str:
     """What `gcb drift` prints."""
     lines = [unfamiliar_sentence(drift), triage_sentence(drift.triage(precision))]
-    lines += ["", *scores_report(drift.labelled)] if drift.scores else []
+    if drift.scores:
+        lines += ["", *scores_report(drift.labelled)]
+    elif drift.new.gives_several:
+        lines.append(WHOLE_SETS)
     for title, shifts in (("Predicted classes", drift.classes), ("Concepts", drift.concepts)):
         rows = [f"{s.before:>6.1%} → {s.now:>6.1%}  {s.name}" for s in shifts]
         lines += _section(f"{title} whose share of the rows moved", rows)
@@ -92,18 +113,20 @@ def drift_report(drift: Drift, precision: float) -> str:
 def comparison_report(comparison: Comparison, names: tuple[str, str]) -> str:
     """What `gcb compare` prints."""
     lines = [f"From A, {names[0]}, to B, {names[1]}.", changed_sentence(comparison)]
-    lines += comparison.notes
+    lines += comparison_notes(comparison)
     if comparison.is_scored.any():
         lines += ["", *_score_lines(("A", "B"), comparison.scores)]
     for title, concepts in (("added", comparison.added), ("dropped", comparison.dropped)):
         rows = [f"{concept.name}: {listed(concept.phrases, 4)}" for concept in concepts]
         lines += _section(f"Concepts {title}", rows)
     lines += _section("Concepts changed", list(map(_change_line, comparison.edited)))
+    if links := [f"{old:>4} → {new:>4}  {title}" for title, old, new in link_changes(comparison)]:
+        lines += ["", "Weights of links changed:", *(f"  {line}" for line in links)]
     nodes = comparison.changed(0, _LISTED)
     if nodes:
         lines += ["", f"{len(nodes)} of the changed predictions (--json lists all):"]
     for node in nodes:
-        label = "" if node.label is None else f" (labelled {node.label})"
+        label = "" if node.label is None else f" (labelled {node.label or 'no class'})"
         lines += [f"  {node.id}{label}", f"    A: {node.reasons[0]}", f"    B: {node.reasons[1]}"]
     return for_terminal(lines)
 

@@ -22,11 +22,14 @@ class ListedConcept:
     weight: float  # for its class and before the gate, as a share of the heaviest concept's
     gate: float
     active: float  # the share of nodes that show it
+    column: str  # that it reads; empty for the text
 
 
 def some_phrases(concept: Concept, query: str = "") -> tuple[str, ...]:
     """The strongest few other than its name; first those that hold `query`."""
     others = [p for p in concept.phrases if same_words(p) != same_words(concept.name)]
+    if concept.column and len(others) == 1 and concept.name.endswith(f" {others[0]}"):
+        return ()
     return tuple(sorted(others, key=lambda p: query not in same_words(p))[:_PHRASES_NAMED])
 
 
@@ -44,7 +47,7 @@ def by_class(classified: ClassifiedGraph, query: str = "") -> dict[str, list[Lis
         return classified.classes[classified.speaks_for[at]]
 
     def matches(at: int) -> bool:
-        words = class_of(at), concepts[at].name, *concepts[at].phrases
+        words = class_of(at), concepts[at].name, concepts[at].column, *concepts[at].phrases
         return not query or any(query in same_words(each) for each in words)
 
     def listed(at: int) -> ListedConcept:
@@ -52,7 +55,7 @@ def by_class(classified: ClassifiedGraph, query: str = "") -> dict[str, list[Lis
         named = some_phrases(concept, query)
         more = len(concept.phrases) - len(named) - (concept.name in concept.phrases)
         numbers = weights[at] / heaviest, concept.gate, profiles[at].active
-        return ListedConcept(concept.name, named, more if named else 0, *numbers)
+        return ListedConcept(concept.name, named, more if named else 0, *numbers, concept.column)
 
     found = filter(matches, classified.concepts_by_class)
     return {name: list(map(listed, group)) for name, group in groupby(found, class_of)}

@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gcb.explain.classes import classes_given
 from gcb.explain.explanation import Explanation
 from gcb.explain.neighbourhood import Neighbourhood
-from gcb.views.palette import class_mark
+from gcb.graph.graph import JOINER, Graph
+from gcb.views.link_lines import link_traces, link_words
+from gcb.views.palette import NO_CLASS, class_mark
 from gcb.views.templates import NUMBERED, heading, share
 
 Figure = dict[str, Any]  # Plotly's JSON form; validating a go.Figure costs more than a click may
@@ -47,9 +50,14 @@ def _layout(hops: tuple[int, ...], edges: tuple[tuple[int, int], ...]) -> NDArra
     return scaled.round(3)
 
 
-def predicted_classes(explanation: Explanation, shown: Neighbourhood) -> list[int]:
-    stored: list[int] = explanation.classified.predictions.classes[shown.rows[1:]].tolist()
-    return [explanation.ranking[0], *stored]
+def predicted_classes(explanation: Explanation, shown: Neighbourhood) -> list[list[int]]:
+    """Of each drawn node, the surest first."""
+    stored = (classes_given(explanation.classified, row) for row in shown.rows[1:].tolist())
+    return [explanation.given, *stored]
+
+
+def link_types(graph: Graph) -> list[str]:
+    return [] if graph.arcs is None else list(dict.fromkeys(name for name, _ in graph.arcs.types))
 
 
 def _weights(shown: Neighbourhood) -> NDArray[np.floating]:
@@ -69,19 +77,30 @@ def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
     graph, classes = explanation.classified.graph, explanation.classified.classes
     points = _layout(tuple(shown.hops), shown.edges)
     predicted = predicted_classes(explanation, shown)
-    marks = [class_mark(index) for index in predicted]
+    marks = [class_mark(own[0]) if own else NO_CLASS for own in predicted]
     weight = _weights(shown)
     # The centre can outweigh its neighbours a hundredfold, which would leave them all alike.
     largest = min(weight.max(), 3 * weight[1:].max(initial=0))
     sizes = 6 + 24 * np.sqrt((weight / max(largest, 1e-12)).clip(max=1))
     sizes[0] = max(sizes[0], 14)
+    symbols = [mark.shape for mark in marks]
+    # A second class is drawn as a ring.
+    rings = {at: class_mark(own[1]).colour for at, own in enumerate(predicted) if own[1:]}
+    sizes[list(rings)] = sizes[list(rings)].clip(min=10)
+    rings = {0: "rgba(130,130,140,0.9)"} | rings
 
     # Plotly reads tags and entities in text, so users' text is escaped.
     titles = ["This node", *(heading(graph, row, 70) for row in shown.rows[1:].tolist())]
+    names = [JOINER.join(classes[index] for index in own) or "no class" for own in predicted]
     hover = [
-        f"<b>{escape(title, False)}</b><br>predicted: {escape(classes[index], False)}"
-        for title, index in zip(titles, predicted, strict=True)
+        f"<b>{escape(title, False)}</b><br>predicted: {escape(name, False)}"
+        for title, name in zip(titles, names, strict=True)
     ]
+    for (start, at), link in shown.links.items():
+        if start == 0:
+            hover[at] += f"<br>{escape(link_words(link), False)}"
+            if not link.weight:
+                symbols[at], sizes[at] = f"{symbols[at]}-open", max(sizes[at], 10)
     # A point whose label is empty would not get one back at Plotly's next redraw.
     labels = ["this node"] + [" "] * (len(points) - 1)
     if shown.shares is not None:
@@ -90,21 +109,6 @@ def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
         labels[0] += f" {share(shown.shares[0])}" if weight[0] else ""
     for number, place in enumerate(main_first(shown)[:NUMBERED], 1):
         labels[place] = f"<b>{number}</b>"
-
-    def lines(pairs: list[tuple[int, int]], width: float, opacity: float) -> Figure:
-        x, y = (
-            [value for a, b in pairs for value in (axis[a], axis[b], None)]
-            for axis in points.T.tolist()
-        )
-        line = {"width": width, "color": f"rgba(130,130,140,{opacity})"}
-        return {
-            "type": "scatter",
-            "mode": "lines",
-            "x": x,
-            "y": y,
-            "line": line,
-            "hoverinfo": "skip",
-        }
 
     nodes = {
         "type": "scatter",
@@ -121,19 +125,16 @@ def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
         "marker": {
             "size": sizes.round(1).tolist(),
             "color": [mark.colour for mark in marks],
-            "symbol": [mark.shape for mark in marks],
+            "symbol": symbols,
             "opacity": 1,
-            "line": {"width": [3] + [0] * (len(points) - 1), "color": "rgba(130,130,140,0.9)"},
+            "line": {
+                "width": [3 * (at in rings) for at in range(len(points))],
+                "color": [rings.get(at, mark.colour) for at, mark in enumerate(marks)],
+            },
         },
     }
-    spokes = [edge for edge in shown.edges if edge[0] == 0]
-    others = [edge for edge in shown.edges if edge[0] != 0]
     return {
-        "data": [
-            lines(others, 1, 0.3 if len(others) < 60 else 0.14),
-            lines(spokes, 1.5, 0.6),
-            nodes,
-        ],
+        "data": [*link_traces(shown, points, link_types(graph)), nodes],
         "layout": {
             "xaxis": _HIDDEN_AXIS,
             "yaxis": _HIDDEN_AXIS,

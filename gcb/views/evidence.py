@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from gcb.explain.explanation import Explanation, Source
 from gcb.explain.sentences import Sentence, in_context
+from gcb.graph.egonet import NEW_NODE
 from gcb.memo import kept_on_first_argument
 from gcb.views.marks import MarkedText, Stretch, marked, overlapping, span_of
 from gcb.views.templates import heading
@@ -45,10 +46,12 @@ def sources_of(explanation: Explanation, concept: str) -> list[SourceRow]:
     if main and explanation.classified.bottleneck.quotes and explanation.node not in dict(main):
         own = float(explanation.shares(concept)[1][0])
         main += [Source(explanation.node, own)] if own else []
+    column = _column_of(explanation, concept)
+    own_title = f"Its column “{column}”" if column else "Its own text"
     for node, share in main:
         is_self = node == explanation.node
         row = explanation.focus.row if is_self else graph.row(node)
-        about = node, "Its own text" if is_self else heading(graph, row, 80), share, is_self
+        about = node, own_title if is_self else heading(graph, row, 80), share, is_self
         if explanation.classified.bottleneck.quotes:
             quotes = _quotes(explanation, concept, row)
             large = [quote for quote in quotes[:_QUOTES_SHOWN] if quote.share >= _SLIGHT * share]
@@ -77,6 +80,27 @@ def marked_text(explanation: Explanation, row: int, concept: str | None) -> Mark
 
 
 @kept_on_first_argument
+def marked_cells(explanation: Explanation) -> dict[str, tuple[Stretch, ...]]:
+    """The node's cell in each kept column, with the values that count for a concept marked."""
+    row, classified = explanation.focus.row, explanation.classified
+    if row == NEW_NODE:
+        return {}
+    stated = [at for at in explanation.sourced if classified.bottleneck.concepts[at].column]
+    uses = [(at, use) for at in stated for use in explanation.trace.uses(at)]
+    return {
+        name: marked(
+            cells[row], cells[row], [pair for pair in uses if pair[1].column == name]
+        ).title
+        for name, cells in classified.graph.columns.items()
+    }
+
+
+def _column_of(explanation: Explanation, concept: str) -> str:
+    classified = explanation.classified
+    return classified.bottleneck.concepts[classified.concept_index(concept)].column
+
+
+@kept_on_first_argument
 def _quoted_text(explanation: Explanation, row: int) -> MarkedText:
     """Words of several concepts are marked for the one through which they push hardest."""
     pushes, classes = explanation.class_contributions, explanation.speaks_for
@@ -87,6 +111,8 @@ def _quoted_text(explanation: Explanation, row: int) -> MarkedText:
 
 def _quotes(explanation: Explanation, concept: str, row: int) -> list[QuoteRow]:
     at, passage = explanation.classified.concept_index(concept), explanation.focus.passage(row)
+    if column := _column_of(explanation, concept):
+        passage = explanation.classified.graph.columns[column][row]
     quotes = [
         QuoteRow(
             in_context(passage, *span_of(run), _CONTEXT),

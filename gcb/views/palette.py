@@ -14,6 +14,9 @@ class Mark(NamedTuple):
     shape: str  # a Plotly marker symbol
 
 
+NO_CLASS = Mark("#858585", "x")
+
+
 def class_mark(index: int) -> Mark:
     round_, hue = divmod(index, len(HUES))
     tint = _TINTS[round_ % len(_TINTS)]

@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from gcb.explain.classes import classes_given
 from gcb.explain.verdict import percent
 from gcb.folders import ASSETS
 from gcb.graph.graph import Graph
@@ -49,7 +50,9 @@ _environment = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_environment.globals.update(act=_action, class_mark=class_mark, heading=heading)
+_environment.globals.update(
+    act=_action, class_mark=class_mark, heading=heading, classes_given=classes_given
+)
 _environment.globals.update(NUMBERED=NUMBERED, CLOUD_WIDTH=WIDTH, CLOUD_HEIGHT=HEIGHT)
 _environment.filters.update(percent=percent, share=share, portion=portion, count="{:,}".format)
 
