@@ -3,6 +3,7 @@ from hypothesis import settings
 
 import gcb
 from tests.samples import MARKUP_CONCEPTS, markup_graph, topic_graph
+from tests.ui.tracker import tracker_model
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -62,3 +63,9 @@ def markup_model():
 @pytest.fixture(scope="session")
 def demo_model():
     return gcb.train(gcb.read_graph("demo"))
+
+
+@pytest.fixture(scope="session")
+def tracker():
+    """It gives several labels, weighs typed links and reads a column."""
+    return tracker_model()

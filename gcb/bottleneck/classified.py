@@ -107,6 +107,10 @@ class ClassifiedGraph:
         """By exact name, or else ignoring letter case and spacing."""
         return self.bottleneck.concept_index(name)
 
+    def column_of(self, concept: str) -> str:
+        """The column that a concept reads; empty if it reads the texts."""
+        return self.bottleneck.concepts[self.concept_index(concept)].column
+
     def class_index(self, name: str) -> int:
         """Like `concept_index`."""
         return self.bottleneck.class_index(name)

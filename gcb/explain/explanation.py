@@ -63,8 +63,7 @@ class ConceptEvidence:
     @property
     def column(self) -> str:
         """The one that it reads; empty if it reads the texts."""
-        model = self.explanation.classified
-        return model.bottleneck.concepts[model.concept_index(self.name)].column
+        return self.explanation.classified.column_of(self.name)
 
     @cached_property
     def sources(self) -> list[Source]:

@@ -12,6 +12,7 @@ from gcb.graph.egonet import NEW_NODE, neighbours
 from gcb.graph.graph import Rows
 
 MOST_SHOWN = 30
+_MOST_WITH_ARROWS = 22  # which need room between the nodes
 _MOST_WEIGHED = 4000  # of a giant hub's ego-net, only the nodes that supply most can lead
 _MAIN_SOURCES = 5
 _IDLE_SHOWN = 5  # direct neighbours whose link counts for nothing, even where room is short
@@ -45,23 +46,25 @@ def neighbourhood(explanation: Explanation, concept: str | None = None) -> Neigh
     rows, influence = _influence(explanation)
     order = 1 + np.argsort(-influence[1:], kind="stable")
     wanted = rows[order].tolist()
-    sourced = None
+    sourced, most = None, MOST_SHOWN if graph.arcs is None else _MOST_WITH_ARROWS
+    if concept is not None and explanation.classified.column_of(concept):
+        concept = None  # no neighbour supplies it
     if concept is not None and (main := explanation.sources(concept, _MAIN_SOURCES)):
         sourced = explanation.shares(concept)
         needed = [graph.row(node) for node, _ in main if node != explanation.node]
-        if not set(needed) <= set(wanted[: MOST_SHOWN // 2]) and len(wanted) >= MOST_SHOWN:
+        if not set(needed) <= set(wanted[: most // 2]) and len(wanted) >= most:
             wanted = needed + wanted
 
     idle = np.setdiff1d(focus.first_hop, focus.reach_by(weights)[0]).tolist()
-    if idle := [row for row in idle[:MOST_SHOWN] if row not in wanted[: MOST_SHOWN // 2]]:
-        at = MOST_SHOWN - 2 * _IDLE_SHOWN  # some of those before them bring a bridge
+    if idle := [row for row in idle[:most] if row not in wanted[: most // 2]]:
+        at = most // 2  # those before them may each bring a bridge
         wanted = wanted[:at] + idle[:_IDLE_SHOWN] + wanted[at:] + idle[_IDLE_SHOWN:]
 
     is_first = np.zeros(len(graph), bool)
     is_first[focus.first_hop] = True
     shown = {focus.row: 0}
     for row in wanted:
-        if len(shown) >= MOST_SHOWN:
+        if len(shown) >= most:
             break
         if not is_first[row]:
             linked = neighbours(graph.adjacency, row)

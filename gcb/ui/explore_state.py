@@ -145,8 +145,9 @@ class ExploreState(DraftControls):
         self._move(ViewAddress(Scenario(node)))
 
     def on_relabel(self, node: str, form: dict[str, str]) -> None:
-        label = form["label"] if "label" in form else ticked(form, "class")
-        self._keep(self.opened.model.with_labels({node: label or None}))
+        """A menu gives one class, and check boxes several. An empty "label" takes it away."""
+        label = (form["label"] or None) if "label" in form else ticked(form, "class")
+        self._keep(self.opened.model.with_labels({node: label}))
 
     def on_search(self, query: str) -> None:
         self.query = query.strip()

@@ -21,7 +21,9 @@ _HIDDEN_AXIS = {"visible": False, "fixedrange": True, "range": [-1.16, 1.16]}
 
 
 @lru_cache(maxsize=256)
-def _layout(hops: tuple[int, ...], edges: tuple[tuple[int, int], ...]) -> NDArray[np.float64]:
+def _layout(
+    hops: tuple[int, ...], edges: tuple[tuple[int, int], ...], has_arrows: bool
+) -> NDArray[np.float64]:
     """Springs, started from rings so that a neighbour's own neighbours end up behind it."""
     import networkx as nx
 
@@ -45,6 +47,10 @@ def _layout(hops: tuple[int, ...], edges: tuple[tuple[int, int], ...]) -> NDArra
         tree, pos=start, fixed=[0], k=1.5 / len(hops) ** 0.5, iterations=15, seed=0
     )
     points = np.array([spots[at] for at in range(len(hops))])
+    if has_arrows:  # the springs would pull a neighbour too close for its link to be read
+        distances = np.hypot(*points[1:].T).clip(min=1e-6)
+        least = np.where(np.equal(hops[1:], 1), 0.55, 0.85) * distances.max()
+        points[1:] *= (np.maximum(distances, least) / distances)[:, None]
     low, high = points.min(axis=0), points.max(axis=0)
     scaled: NDArray[np.float64] = (2 * points - low - high) / np.maximum(high - low, 0.8)
     return scaled.round(3)
@@ -75,7 +81,7 @@ def main_first(shown: Neighbourhood) -> list[int]:
 def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
     """Coloured by predicted class; sized by share of the selected concept, or else by influence."""
     graph, classes = explanation.classified.graph, explanation.classified.classes
-    points = _layout(tuple(shown.hops), shown.edges)
+    points = _layout(tuple(shown.hops), shown.edges, bool(shown.links))
     predicted = predicted_classes(explanation, shown)
     marks = [class_mark(own[0]) if own else NO_CLASS for own in predicted]
     weight = _weights(shown)
@@ -88,6 +94,7 @@ def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
     rings = {at: class_mark(own[1]).colour for at, own in enumerate(predicted) if own[1:]}
     sizes[list(rings)] = sizes[list(rings)].clip(min=10)
     rings = {0: "rgba(130,130,140,0.9)"} | rings
+    sizes = np.where(list(map(bool, predicted)), sizes, sizes.clip(max=16))  # a cross looks larger
 
     # Plotly reads tags and entities in text, so users' text is escaped.
     titles = ["This node", *(heading(graph, row, 70) for row in shown.rows[1:].tolist())]
@@ -101,6 +108,7 @@ def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
             hover[at] += f"<br>{escape(link_words(link), False)}"
             if not link.weight:
                 symbols[at], sizes[at] = f"{symbols[at]}-open", max(sizes[at], 10)
+                rings[at] = marks[at].colour
     # A point whose label is empty would not get one back at Plotly's next redraw.
     labels = ["this node"] + [" "] * (len(points) - 1)
     if shown.shares is not None:

@@ -46,7 +46,7 @@ def sources_of(explanation: Explanation, concept: str) -> list[SourceRow]:
     if main and explanation.classified.bottleneck.quotes and explanation.node not in dict(main):
         own = float(explanation.shares(concept)[1][0])
         main += [Source(explanation.node, own)] if own else []
-    column = _column_of(explanation, concept)
+    column = explanation.classified.column_of(concept)
     own_title = f"Its column “{column}”" if column else "Its own text"
     for node, share in main:
         is_self = node == explanation.node
@@ -95,11 +95,6 @@ def marked_cells(explanation: Explanation) -> dict[str, tuple[Stretch, ...]]:
     }
 
 
-def _column_of(explanation: Explanation, concept: str) -> str:
-    classified = explanation.classified
-    return classified.bottleneck.concepts[classified.concept_index(concept)].column
-
-
 @kept_on_first_argument
 def _quoted_text(explanation: Explanation, row: int) -> MarkedText:
     """Words of several concepts are marked for the one through which they push hardest."""
@@ -111,7 +106,7 @@ def _quoted_text(explanation: Explanation, row: int) -> MarkedText:
 
 def _quotes(explanation: Explanation, concept: str, row: int) -> list[QuoteRow]:
     at, passage = explanation.classified.concept_index(concept), explanation.focus.passage(row)
-    if column := _column_of(explanation, concept):
+    if column := explanation.classified.column_of(concept):
         passage = explanation.classified.graph.columns[column][row]
     quotes = [
         QuoteRow(

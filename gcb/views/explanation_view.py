@@ -344,7 +344,5 @@ class ExplanationView:
         return concept_profiles(self.classified)[self.classified.concept_index(concept)]
 
     def on_deciding_concept(self) -> "ExplanationView":
-        concepts, index = self.classified.bottleneck.concepts, self.classified.concept_index
-        # No neighbour supplies a column's concept, so it would leave the ego-net blank.
-        deciding = [name for name in self.explanation.reasons if not concepts[index(name)].column]
+        deciding = self.explanation.verdict.deciding
         return self if self.concept or not deciding else replace(self, concept=deciding[0])

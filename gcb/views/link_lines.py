@@ -14,8 +14,9 @@ Trace = dict[str, Any]
 Edge = tuple[int, int]
 # Lengths of strokes and gaps in pixels. Colours are taken by the classes.
 _DASHES = ((), (9, 4), (2, 3), (11, 3, 2, 3), (18, 4), (5, 7), (9, 3, 2, 3, 2, 3))
-_MANY = 60  # links among the neighbours; so many are drawn paler, and without arrows
-_ALONG = 0.6  # of a link, where its arrow stands: a large node would cover one at the end
+_MANY = 60  # links among the neighbours; so many are drawn paler
+_MOST_ARROWS = 30  # among the neighbours
+_ALONG = 0.65  # of a link, where its arrow stands: a large node would cover one at the end
 
 
 def dashes(shown: Neighbourhood, types: Sequence[str]) -> dict[str, tuple[int, ...]]:
@@ -42,7 +43,7 @@ def link_traces(
     if not shown.links:
         return [_lines(points, others, 1, pale), _lines(points, spokes, 1.5, 0.6)]
     dash_of, traces = dashes(shown, types), []
-    for edges, widest, opacity, arrow in ((others, 1.4, pale, 8), (spokes, 3.2, 0.85, 12)):
+    for edges, widest, opacity, arrow in ((others, 1.4, pale, 8), (spokes, 2.6, 0.85, 12)):
         alike = defaultdict(list)
         for edge in edges:
             link = shown.links[edge]
@@ -50,7 +51,7 @@ def link_traces(
             dash = dash_of[link.kinds[0].type] if link.kinds else ()
             alike[width, opacity if link.weight else opacity / 2, dash].append(edge)
         traces += [_lines(points, same, *look) for look, same in alike.items()]
-        if edges is spokes or len(edges) < _MANY:
+        if edges is spokes or len(edges) <= _MOST_ARROWS:
             traces.append(_arrows(points, _directed(shown, edges), arrow, opacity + 0.15))
     return traces
 

@@ -70,7 +70,7 @@ def _of_one(explanation: Explanation) -> list[str]:
 
 def _of_several(view: ExplanationView) -> list[str]:
     explanation, lines = view.explanation, []
-    for at in explanation.given or explanation.ranking[:1]:
+    for at in () if explanation.lacks_evidence else explanation.given or explanation.ranking[:1]:
         name = explanation.classified.classes[at]
         lines += ["", f"For {name}:", *_concept_lines(explanation, at, _CONCEPTS_LISTED // 2)]
         if at in explanation.given and (flip := explanation.toggling(name)):
