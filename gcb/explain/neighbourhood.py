@@ -105,7 +105,7 @@ def _weights(explanation: Explanation, near: Rows, far: Rows) -> NDArray[np.floa
     fitted = explanation.classified.bottleneck
     stored = explanation.classified.embedded.links_by(fitted.link_weights).adjacency
     weights = np.where(near == NEW_NODE, fitted.link_weights.usual, stored[near.clip(min=0), far])
-    return np.asarray(weights * (fitted.own_weight < 1), np.float64)
+    return np.asarray(weights * (fitted.own_weight != 1), np.float64)
 
 
 def _links(

@@ -84,6 +84,8 @@ class OverviewState(DialogControls):
     @property
     def scores_by_value(self) -> dict[str, Score]:
         """Of the first `values` and the chosen one, where the split has labelled nodes."""
+        if self.column is None:
+            return {}
         classified, selection = self.opened.model.classified, self.selection
         values = [*self.values[:_VALUES_SCORED], *(selection.cell or ())[1:]]
         cards = {v: scorecard(classified, selection.splits, (self.column, v)) for v in values}

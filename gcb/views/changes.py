@@ -82,7 +82,7 @@ def link_changes(comparison: Comparison) -> list[tuple[str, str, str]]:
     pair = [model.bottleneck for model in (comparison.first, comparison.second)]
     changes = []
     for kind in dict.fromkeys(kind for each in pair for kind in each.link_weights.kinds):
-        old, new = (f"{each.link_weights.of(kind) * (each.own_weight < 1):.0%}" for each in pair)
+        old, new = (f"{each.link_weights.of(kind) * (each.own_weight != 1):.0%}" for each in pair)
         changes += [(kind_title(kind), old, new)] * (old != new)
     return changes
 

@@ -112,7 +112,7 @@ def ego_figure(explanation: Explanation, shown: Neighbourhood) -> Figure:
     # A point whose label is empty would not get one back at Plotly's next redraw.
     labels = ["this node"] + [" "] * (len(points) - 1)
     if shown.shares is not None:
-        for at in np.flatnonzero(~np.isnan(shown.shares)):
+        for at in np.flatnonzero(~np.isnan(shown.shares)).tolist():
             hover[at] += f"<br>supplies {share(shown.shares[at])} of the selected concept"
         labels[0] += f" {share(shown.shares[0])}" if weight[0] else ""
     for number, place in enumerate(main_first(shown)[:NUMBERED], 1):
