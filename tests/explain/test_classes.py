@@ -10,9 +10,10 @@ COUNTS = np.array([[8, 1, 1], [3, 3, 0], [0, 0, 0]])
 
 
 def test_precision_and_recall_put_the_weakest_class_first(model):
+    tallies = np.array([COUNTS.diagonal(), COUNTS.sum(axis=1), COUNTS.sum(axis=0)])
     scores = [
         (s.name, s.precision, s.recall)
-        for s in class_scores(model.classified.graph.classes, COUNTS)
+        for s in class_scores(model.classified.graph.classes, tallies)
     ]
     assert scores == [("Sport", 0, None), ("Cooking", 0.75, 0.5), ("Astronomy", 8 / 11, 0.8)]
 
