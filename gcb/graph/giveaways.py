@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from gcb.graph.graph import UNLABELLED, Graph, Part
 
 _FEWEST_NODES, _WORTH_TELLING = 10, 0.1  # of the labelled nodes
+_MOST_READ = 100_000
 _SURE, _FEWER_MISTAKES = 0.85, 0.5  # of those that guessing the commonest class makes
 
 
@@ -13,7 +14,7 @@ def giveaways(graph: Graph) -> list[str]:
     """A sentence for each of `graph.facts` that predicts the label alone. It reads no test node."""
     is_open = np.ones(len(graph), bool) if graph.split is None else graph.split != Part.TEST
     labelled = np.flatnonzero(is_open & (graph.labels != UNLABELLED))
-    found = []
+    labelled, found = labelled[:: 1 + len(labelled) // _MOST_READ], []
     for name in graph.facts:
         cells = graph.columns[name]
         codes = cells.codes[labelled]

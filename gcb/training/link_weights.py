@@ -42,12 +42,15 @@ def learned_weights(
     if weights.power:
         weights = min((replace(weights, power=p) for p in _POWERS), key=lambda w: losses(w).sum())
     now = losses(weights)
-    for kind in weights.kinds * _ROUNDS if len(weights.kinds) > 1 else ():
-        options = [weights.with_value(kind, w) for w in _WEIGHTS if w != weights.of(kind)]
-        tried = [(losses(option), option) for option in options]
-        then, best = min(tried, key=lambda pair: pair[0].sum())
-        if _is_clear(now - then):
-            now, weights = then, best
+    for _ in range(_ROUNDS if len(weights.kinds) > 1 else 0):
+        before = weights
+        for kind in weights.kinds:
+            options = [weights.with_value(kind, w) for w in _WEIGHTS if w != weights.of(kind)]
+            then, best = min(((losses(each), each) for each in options), key=lambda p: p[0].sum())
+            if _is_clear(now - then):
+                now, weights = then, best
+        if weights == before:
+            break
     assert view.arcs is not None
     of_type = np.array([*map(weights.of, kinds_of(view.arcs.types))]).reshape(-1, 2).mean(axis=1)
     return replace(weights, usual=round(float(of_type[view.arcs.of_type].mean()), 2))
