@@ -120,9 +120,12 @@ def time_browsing(browser: Browser, path: Path, *, with_peers: bool) -> None:
 def time_pages(browser: Browser, path: Path) -> None:
     """From the click on a page's link until its content shows, on a visitor's first visit."""
     shows = {
-        "Concepts": ".concept-list, [data-slot=list] button", "Overview": ".matrix", "Label": "[data-slot=body] *",
-        "Models": ".gcb .models", "Predict": "input[type=file]",
-    }  # fmt: skip
+        "Concepts": "[data-slot=list] button",
+        "Overview": ".matrix",
+        "Label": "[data-slot=body] *",
+        "Models": ".gcb .models",
+        "Predict": "input[type=file]",
+    }
     with _opened(browser, [*GCB, "app", path], ".verdict", {}) as (server, page, start):
         report("`gcb app MODEL` to first explanation", path.stem, start)
         for name, content in shows.items():
