@@ -58,7 +58,8 @@ class Links:
             first, read = _without_empty_columns(first)
             values = values[read]
         sums = np.empty((len(rows), values.shape[1]), np.float32)
-        width = values.shape[1] if len(reached) <= BLOCK else _COLUMNS
+        held = max(len(reached), len(values) if isinstance(values, np.ndarray) else 0)
+        width = values.shape[1] if held <= BLOCK else _COLUMNS
         for start in range(0, values.shape[1], max(width, 1)):  # a large first hop is never whole
             part = values if width == values.shape[1] else values[:, start : start + width]
             sums[:, start : start + width] = second @ _dense(first @ part.astype(np.float32))

@@ -45,16 +45,17 @@ class Baseline:
     def of(cls, home: ClassifiedGraph, familiarity: Familiarity) -> Self:
         """From a model's own graph."""
         graph, predicted = home.graph, home.predictions
-
-        def is_flagged(rows: Rows) -> Mask:
-            return familiarity.unfamiliar(home, rows, predicted.confidence[rows]) >= UNFAMILIAR
-
         rows, test = graph.scored_rows(Part.VALIDATION), graph.scored_rows(Part.TEST)
-        rows = rows[~is_flagged(rows)]
+        judges, is_flagged = judging_rows(home), np.zeros(len(graph), bool)
+        both = np.union1d(rows, judges)
+        is_flagged[both] = (
+            familiarity.unfamiliar(home, both, predicted.confidence[both]) >= UNFAMILIAR
+        )
+        rows = rows[~is_flagged[rows]]
         rows = rows[largest_first(predicted.confidence[rows])]
         return cls(
             Tally.of(home, home.embedded.open_rows),
-            float(is_flagged(judging_rows(home)).mean()),
+            float(is_flagged[judges].mean()),
             predicted.confidence[rows],
             home.is_right(rows),
             Scorecard.of(graph.classes, graph.answers(test), predicted.answers(test)),

@@ -14,6 +14,7 @@ UNFAMILIAR = 2.0  # from here on, a row is flagged
 FEWEST_NODES = 5  # nothing that fewer nodes share is kept in a model without texts
 _NODES_PER_LANDMARK, _MOST_LANDMARKS, _ROUNDS = 7, 600, 4
 _MOST_KNOWN, _MOST_JUDGES = 12_000, 5000
+_ROWS_AT_ONCE = 8192  # in a large graph, the neighbours of each block are nearly all nodes
 _LEAST_SPREAD = 0.02  # of a cosine or a probability; nodes that are all alike would give 0
 _AROUND = 0.6  # of the weight that neighbours have in the model
 _RIDGE = 0.5  # in mean variances
@@ -69,7 +70,7 @@ class Familiarity:
     def _signs(self, classified: ClassifiedGraph, rows: Rows, confidence: Floats) -> Floats:
         nearness, fit = np.empty((2, len(rows)), np.float32)
         sureness = confidence.astype(np.float32)
-        for block in blocks(len(rows), 4096):
+        for block in blocks(len(rows), _ROWS_AT_ONCE):
             positions = _positions(classified, rows[block], self.centre)
             nearness[block] = (positions @ self.landmarks.T).max(axis=1)
             fit[block] = (positions @ self.probe[:-1] + self.probe[-1]).max(axis=1)
@@ -130,10 +131,12 @@ def _positions(classified: ClassifiedGraph, rows: Rows, centre: Floats) -> Float
     vectors = embedded.features[rows].astype(np.float32)
     around = _AROUND * (1 - (classified.bottleneck.own_weight or 0.0))
     if around and len(embedded.graph.edges):
-        vectors += np.float32(around) * (
-            classified.presence.links.mean(embedded.features, rows) - vectors
-        )
-    return unit(vectors - centre)
+        means = classified.presence.links.mean(embedded.features, rows)
+        means -= vectors
+        means *= np.float32(around)
+        vectors += means
+    vectors -= centre
+    return unit(vectors)
 
 
 def _centres(positions: Floats, size: int) -> Floats:
