@@ -232,7 +232,7 @@ def _choose_links(given: GraphInput, tables: Preview, model: Model | None) -> Gr
         "Direction",
         list(_DIRECTIONS),
         help="Whether a link means something else from its source than from its target.",
-        width=170,
+        width=165,
     )
     needed = direction_for(model.bottleneck.link_weights.kinds) if model else None
     columns = replace(given.columns, **chosen)
@@ -248,7 +248,7 @@ def _choose_kept(given: GraphInput, tables: Preview, model: Model | None) -> Gra
             spare,
             placeholder="None",
             help="Their values become concepts, as “priority is High”. New rows need them too.",
-            width=230,
+            width=215,
         )
     in_use = [name for role in ("title", "text", "label") for name in tables.columns.names(role)]
     if not (offered := spare + in_use * (model is not None)):
@@ -259,7 +259,7 @@ def _choose_kept(given: GraphInput, tables: Preview, model: Model | None) -> Gra
         placeholder="None",
         help="The model does not read them. They stand beside downloaded predictions"
         + ("." if model else ", and slice the Overview."),
-        width=230,
+        width=215,
     )
     return replace(given, columns=replace(given.columns, facts=tuple(facts), carry=tuple(carry)))
 

@@ -29,7 +29,9 @@ def upload(page, folder, **tables):
 
 
 def choose(page, menu, option):
-    page.get_by_role("combobox", name=menu).click()
+    box = page.get_by_role("combobox", name=menu)
+    box.hover()  # scrolling closes an open menu, so it comes first
+    box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
     page.keyboard.press("Escape")
 
