@@ -5,12 +5,13 @@ from itertools import chain, count, islice
 
 import numpy as np
 
-from gcb.arrays import Floats, Indices, Mask, largest_first
+from gcb.arrays import Floats, Indices, Mask, as_sets, largest_first
 from gcb.graph.graph import UNLABELLED, Part, Rows
 from gcb.training.labelling.answers import ONE_IN, random_line
 from gcb.training.labelling.positions import Positions, clusters
 from gcb.training.labelling.trainer import GuidedTrainer
 from gcb.training.quoted import QuotedTrainer
+from gcb.training.targets import Targets
 
 _UNSURE_SHARE = 0.35
 _FIRST_PER_CLASS = 2  # until then, typical nodes teach more than unsure ones
@@ -57,9 +58,7 @@ def _ranked(trainer: QuotedTrainer, pool: Indices, wanted: int) -> Indices:
     examples, points = trainer.examples, _positions(trainer).mixed(trainer.own_weight)
     labelled, classes = len(examples.train_labels), examples.classes
     random = np.random.default_rng([trainer.seed, labelled])
-    logs = np.log(trainer.targets.hits[pool].clip(min=1e-30))
-    second, first = np.partition(logs, -2, axis=1)[:, -2:].T
-    unsure_first = pool[np.argsort(first - second, kind="stable")]
+    unsure_first = pool[np.argsort(_sureness(trainer.targets, pool), kind="stable")]
 
     groups = min(max(wanted, _FIRST_PER_CLASS * classes), _MOST_CLUSTERS, len(pool))
     share = 1 if labelled < _FIRST_PER_CLASS * classes else _UNSURE_SHARE
@@ -68,11 +67,23 @@ def _ranked(trainer: QuotedTrainer, pool: Indices, wanted: int) -> Indices:
     varied = unsure[_central(points[unsure], groups, known, random)]
 
     # A class without a label gets its most typical claim, at every second place at most.
-    missing = random.permutation(np.setdiff1d(np.arange(classes), examples.train_labels))
+    is_taught = as_sets(examples.train_answers, classes).any(axis=0)
+    missing = random.permutation(np.flatnonzero(~is_taught))
     centres = trainer.targets.hits[:, missing].T @ points
     typical = pool[(centres @ points[pool].T).argmax(axis=1)][: len(varied)]
     leading = np.insert(varied, np.arange(len(typical)) + labelled % 2, typical)
     return np.concatenate([leading, unsure_first])
+
+
+def _sureness(targets: Targets, pool: Indices) -> Floats:
+    """The margin between a node's two likeliest classes; or the least to any class's threshold."""
+    logs = np.log(targets.hits[pool].clip(min=1e-30))
+    if targets.misses is None:
+        second, first = np.partition(logs, -2, axis=1)[:, -2:].T
+        margins: Floats = first - second
+    else:
+        margins = np.abs(logs - np.log(targets.misses[pool].clip(min=1e-30))).min(axis=1)
+    return margins
 
 
 def _central(points: Floats, groups: int, known: Floats, random: np.random.Generator) -> Indices:

@@ -15,7 +15,7 @@ from gcb.training.linear import fit_linear
 from gcb.training.targets import Targets
 
 # A class's name weighs as much as 2 labels, and all guesses for a class as much as 5.
-_NAME_WEIGHT, _GUESS_WEIGHT = 2, 5
+NAME_WEIGHT, GUESS_WEIGHT = 2, 5
 _SHARED_BY_NAMES = 0.7  # of their mean is taken out: all of it would make two names opposites
 _ROUNDS, _SHARPNESS = 2, 5
 _PENALTY, _STEPS = 0.1, 15
@@ -69,7 +69,7 @@ def guessed_own_weight(
 
     def loss(own_weight: float) -> float:
         points = np.vstack([positions.mixed(own_weight, at), names.vectors])
-        scores = _standard(left_out_scores(points, targets)[: len(at)])
+        scores = standard(left_out_scores(points, targets)[: len(at)])
         hits = (log_softmax(scores * scale)[labels[at]] for scale in _SCALES)
         return min(-float(each.sum()) for each in hits) + _DOUBT * abs(own_weight - likely)
 
@@ -91,23 +91,23 @@ def _scores(points: Floats, names: Names, labels: Floats) -> Floats:
     """
     classes, labelled = names.classes, slice(len(labels))
     known = np.vstack([points[labelled], names.vectors])
-    answers = np.vstack([labels, _NAME_WEIGHT * names.targets])
+    answers = np.vstack([labels, NAME_WEIGHT * names.targets])
     gram = (known.T * answers.sum(axis=1)) @ known + np.eye(points.shape[1], dtype=np.float32)
     trust_in_centres = 1 / (1 + len(labels) / classes / 2)
 
     def scored(sums: Floats, gram: Floats) -> Floats:
         slopes = np.linalg.solve(gram, (sums - sums.mean(axis=0)).T)
-        by_centres, by_ridge = _standard(points @ unit(sums).T), _standard(points @ slopes)
-        return _standard(trust_in_centres * by_centres + (1 - trust_in_centres) * by_ridge)
+        by_centres, by_ridge = standard(points @ unit(sums).T), standard(points @ slopes)
+        return standard(trust_in_centres * by_centres + (1 - trust_in_centres) * by_ridge)
 
     def claimed(scores: Floats) -> Floats:
         guesses = softmax(_SHARPNESS * scores)
         guesses[labelled] = labels
-        return _balanced(guesses) * np.float32(_GUESS_WEIGHT * classes)
+        return _balanced(guesses) * np.float32(GUESS_WEIGHT * classes)
 
     sums = answers.T @ known
     scores = scored(sums, gram)
-    gram += points.T @ points * np.float32(_GUESS_WEIGHT * classes / len(points))
+    gram += points.T @ points * np.float32(GUESS_WEIGHT * classes / len(points))
     for _ in range(_ROUNDS):
         scores = scored(sums + claimed(scores).T @ points, gram)
     if not len(labels):
@@ -117,8 +117,8 @@ def _scores(points: Floats, names: Names, labels: Floats) -> Floats:
     probe = fit_linear(
         np.vstack([points, known]), Targets(targets / total), _PENALTY / total, steps=_STEPS
     )
-    by_probe = _standard(probe.logits(points))
-    return _standard(trust_in_centres * scores + (1 - trust_in_centres) * by_probe)
+    by_probe = standard(probe.logits(points))
+    return standard(trust_in_centres * scores + (1 - trust_in_centres) * by_probe)
 
 
 def _balanced(guesses: Floats) -> Floats:
@@ -128,9 +128,10 @@ def _balanced(guesses: Floats) -> Floats:
     return balanced
 
 
-def _standard(scores: Floats) -> Floats:
-    standard: Floats = scores / max(scores.std(), np.float32(1e-9))
-    return standard
+def standard(scores: Floats) -> Floats:
+    """With a standard deviation of 1."""
+    scaled: Floats = scores / max(scores.std(), np.float32(1e-9))
+    return scaled
 
 
 def _kinship(guesses: Indices, links: Links) -> float:

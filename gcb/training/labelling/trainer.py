@@ -14,7 +14,7 @@ from gcb.bottleneck.quoted import QuotedBottleneck
 from gcb.concepts.concept import Concept
 from gcb.training.fitting import fit_uncalibrated
 from gcb.training.labelling.positions import Positions
-from gcb.training.labelling.set_teacher import guessed_chances
+from gcb.training.labelling.set_teacher import guessed_chances, shifts_for
 from gcb.training.labelling.teacher import Names, guessed_own_weight, guessed_targets
 from gcb.training.link_weights import even_weights
 from gcb.training.quoted import QuotedTrainer
@@ -24,6 +24,7 @@ from gcb.training.thresholds import with_thresholds
 from gcb.training.trainer import Choice
 
 _PRIOR_NODES = 10
+_MODESTY = 0.35  # by which logits shrink while they rest on the classes' names alone
 _MOST_AVERAGED, _HALVINGS, _WIDEST_SCALE = 2000, 12, 5
 
 
@@ -100,12 +101,20 @@ class GuidedSetTrainer(GuidedTrainer):
         return independent_targets(self.chances)
 
     def predictor_for(self, activations: Floats) -> Predictor:
-        """The teacher answers for validation nodes about classes that came after their labels."""
-        rows, given = self.examples.validation, self.examples.validation_answers.astype(bool)
+        """Each class as common as the teacher finds it, until validation nodes say otherwise."""
+        examples = self.examples
+        taught = float(examples.train_answers.sum()) / examples.classes
+        fitted = fit_uncalibrated(activations, self.targets).scaled(1 - _MODESTY / (1 + taught / 4))
+        ((weights, bias),) = fitted.layers
+        shifts = shifts_for(fitted.logits(activations), self.chances.mean(axis=0))
+        fitted = Predictor(((weights, bias + shifts),))
+        count = len(examples.validation_labels)
+        count *= count >= _PRIOR_NODES  # fewer would mislead more than they tell
+        rows = slice(examples.train.stop, examples.train.stop + count)
+        # A class that came after a node's labels is judged by the teacher's guess.
+        given = examples.validation_answers[:count].astype(bool)
         labels = np.where(self._is_asked(rows), given, self.chances[rows] > 0.5)
-        return with_thresholds(
-            fit_uncalibrated(activations, self.targets), activations, rows, labels
-        )
+        return with_thresholds(fitted, activations, rows, labels)
 
     def _is_asked(self, among: slice) -> Mask:
         rows, unasked = self.examples.rows[among], self.view.unasked
