@@ -134,6 +134,7 @@ class Labelling(ABC):
         """id, label, suggestion, score (0 to 1) and reason, the likeliest wrong label first.
 
         Without `n`, all labels that another class is preferred to. Confirmed ones are left out.
+        With several labels, one may also look missing, and `suggestion` is the corrected set.
         """
         from gcb.explain.suspects import suspect_frame
 
@@ -153,7 +154,7 @@ class Labelling(ABC):
         return audit_of(self.classified.embedded, self.classified.bottleneck.seed)
 
     def conflicting_copies(self) -> list[dict[str, str | None]]:
-        """Ids and labels of each group of nodes that have one text and more than one label."""
+        """Ids and labels of each group of nodes that have one text and different labels."""
         from gcb.training.labelling.audit import conflicting_copies
 
         graph = self.classified.graph

@@ -40,10 +40,11 @@ def _board(state: LabelState) -> None:
     elif state.tab == "classes":
         body = page.classes(opened, class_rows(model.classified), sitting.coming_classes)
     else:
-        body = page.queue(question, sitting, model.bottleneck.quotes)
+        body = page.queue(question, state.ticked, sitting, model.bottleneck.quotes)
+    score = model.scores.get("validation")
     slots = {
         "tools": page.tools(TABS, state.tab, opened),
-        "status": page.status(sitting, model.scores.get("validation"), state.failure),
+        "status": page.status(sitting, score, state.failure, model.classified.gives_several),
         "body": body,
     }
     subject = question.node if question else ""

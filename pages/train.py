@@ -13,7 +13,7 @@ from gcb.graph.giveaways import giveaways
 from gcb.graph.graph import Graph
 from gcb.training.labelling.classes import with_named_classes
 from gcb.ui import saved_models
-from gcb.ui.class_form import ask_for_classes
+from gcb.ui.class_form import ask_for_classes, ask_for_several
 from gcb.ui.graph_form import ask_for_graph, name_classes, read_and_report, read_once
 from gcb.ui.open_model import OpenModel, switch_model
 from gcb.ui.shell import open_page
@@ -54,6 +54,9 @@ def _form(opened: OpenModel) -> None:
     if not graph.classes:
         if (classes := ask_for_classes(graph)) is None:
             return
+        if ask_for_several():
+            given = replace(given, labels="several")
+            graph = read_once(given, "train_several")
         graph = with_named_classes(graph, classes)
     require_trainable(graph)
     given = given if classes else name_classes(given, graph)

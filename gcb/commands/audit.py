@@ -9,20 +9,23 @@ from gcb.model import Model, load
 from gcb.views.spreadsheet import encoder_for
 from gcb.wording import counted
 
-_PRINTED = 20
+_PRINTED, _NONE = 20, "no class"
 
 
 def run(options: Namespace) -> None:
     """Print the suspects or write them all, and name overlapping classes and copies."""
     encode = None if options.output is None else encoder_for(options.output)
     model = load(model_path(options.model))
-    doubted, labels = len(model.doubted()), counted(len(model.audit.rows), "label")
+    doubted, judged = len(model.doubted()), len(model.audit.rows)
     say = print if encode is None else progress.note
-    say(f"Another class suits better than {doubted:,} of the {labels}.")
+    if model.graph.label_sets is None:
+        say(f"Another class suits better than {doubted:,} of the {counted(judged, 'label')}.")
+    else:
+        say(f"A label looks wrong or missing on {doubted:,} of {counted(judged, 'labelled node')}.")
     if encode is None:
         suspects = model.suspects(options.count or min(doubted, _PRINTED))
         for node, label, suggestion, score, reason in suspects.itertuples(index=False):
-            say(f"{node}: {label} -> {suggestion} ({score:.2f}). {reason}")
+            say(f"{node}: {label or _NONE} -> {suggestion or _NONE} ({score:.2f}). {reason}")
         if doubted > len(suspects):
             say(f"{doubted - len(suspects):,} more; write them all to a file with -o.")
     else:
@@ -38,7 +41,8 @@ def _other_findings(model: Model) -> Iterator[str]:
         yield f"{first} and {second} overlap: {nodes:,} nodes ({share:.0%}) look like the other."
     copies = model.conflicting_copies()
     for group in copies[:_PRINTED]:
-        listed = ", ".join(f"{node} ({label})" for node, label in list(group.items())[:_PRINTED])
+        shown = list(group.items())[:_PRINTED]
+        listed = ", ".join(f"{node} ({label or _NONE})" for node, label in shown)
         yield f"One text with different labels: {listed}."
     if len(copies) > _PRINTED:
         yield f"{len(copies) - _PRINTED:,} more texts have different labels."

@@ -26,6 +26,11 @@ def ask_for_classes(graph: Graph) -> dict[str, str] | None:
     return classes_in(typed) if typed.strip() else None
 
 
+def ask_for_several() -> bool:
+    """Whether the classes do not exclude each other."""
+    return st.checkbox("A node can have several of these classes, or none")
+
+
 def _gather(graph: Graph) -> dict[str, str] | None:
     key = f"topics_{graph.fingerprint}"
     if key not in st.session_state:

@@ -1,24 +1,25 @@
 """What the Label page has open, and what each of its controls does."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 import streamlit as st
 
+from gcb.graph.graph import JOINER
 from gcb.model import Model
 from gcb.ui.editing import DraftControls
 from gcb.ui.open_model import OpenModel
 from gcb.ui.shell import open_page
 from gcb.ui.sitting import Sitting, sitting_of
 from gcb.ui.surface import sentence_for
-from gcb.views.label_view import Findings, Question
+from gcb.views.label_view import Findings, Question, Suspect
 
 if TYPE_CHECKING:
     from gcb.training.labelling.curve import LearningCurve
 
 TABS = {"queue": "Queue", "audit": "Check labels", "classes": "Classes", "progress": "Progress"}
-_ABOUT_THE_NODE = ("answer", "typed", "skip")
+_ABOUT_THE_NODE = ("answer", "typed", "tick", "accept", "skip")
 _checks = ThreadPoolExecutor(1, "gcb-check")
 
 
@@ -29,6 +30,7 @@ class LabelState(DraftControls):
     opened: OpenModel
     tab: str = "queue"
     _question: Question | None = None
+    _ticks: dict[str, list[str]] = field(default_factory=dict)  # by node, so that undo finds them
     _findings: "Future[Findings] | None" = None
     _curve: "tuple[Model, Future[LearningCurve]] | None" = None
 
@@ -53,6 +55,14 @@ class LabelState(DraftControls):
         elif shown is None or (shown.node, shown.graph.classes) != (node, model.graph.classes):
             self._question = Question(model.explain(node))
         return self._question
+
+    @property
+    def ticked(self) -> list[str]:
+        """The classes that accepting would give the node on show: at first, the suggested ones."""
+        if (question := self.question) is None:
+            return []
+        names = self._ticks.get(question.node, question.suggested)
+        return [name for name in question.graph.classes if name in names]
 
     @property
     def findings(self) -> "Future[Findings]":
@@ -81,16 +91,30 @@ class LabelState(DraftControls):
         self.tab = tab if tab in TABS else self.tab
         self.on_check_again()
 
-    def on_answer(self, node: str, label: str) -> None:
+    def on_answer(self, node: str, label: str | list[str]) -> None:
         self.sitting.answer(node, label)
         self.opened.visitor.edited.add(self.opened.draft)
 
     def on_typed(self, node: str, form: dict[str, str]) -> None:
-        self.on_answer(node, form["label"])
+        from gcb.training.labelling.given import class_sought
 
-    def on_correct(self, node: str, label: str) -> None:
-        if self.sitting.label_of(node) != label:
-            self.on_answer(node, label)
+        graph = self.opened.model.graph
+        name = class_sought(graph, form["label"])
+        if graph.label_sets is None:
+            self.on_answer(node, name)
+        else:
+            self._ticks[node] = [*self.ticked, name]
+
+    def on_tick(self, node: str, name: str) -> None:
+        self._ticks[node] = list({*self.ticked} ^ {name})
+
+    def on_accept(self, node: str) -> None:
+        """It names no classes, as a tick may be on its way to the screen."""
+        self.on_answer(node, self.ticked)
+
+    def on_correct(self, node: str, labels: list[str]) -> None:
+        if self.sitting.label_of(node) != JOINER.join(labels):
+            self.on_answer(node, labels)
 
     def on_skip(self, node: str) -> None:
         self.sitting.skip(node)
@@ -151,12 +175,13 @@ def outcome(work: "Future[Any]") -> tuple[Any, str | None]:
 
 
 def _findings(sitting: Sitting) -> Findings:
+    from gcb.explain.suspects import suspect_frame
+
     model = sitting.answered_model()
-    suspects = model.suspects(min(len(doubted := model.doubted()), Findings.SHOWN))
-    return Findings(
-        model.graph,
-        suspects.to_dict("records"),
-        len(doubted),
-        model.audit.overlaps,
-        model.conflicting_copies(),
-    )
+    doubted, audit = model.doubted(), model.audit
+    shown = doubted[: Findings.SHOWN]
+    suspects = [
+        Suspect(model.graph, int(audit.rows[at]), audit.suggestions[at].nonzero()[0].tolist(), why)
+        for at, why in zip(shown, suspect_frame(model.classified, audit, shown).reason, strict=True)
+    ]
+    return Findings(model.graph, suspects, len(doubted), audit.overlaps, model.conflicting_copies())

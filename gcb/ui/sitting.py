@@ -14,13 +14,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from gcb.bottleneck.history import Edit
 from gcb.errors import GCBError, ModelError
+from gcb.graph.graph import JOINER, Graph
 from gcb.memo import kept_on_first_argument
 from gcb.model import Model
 from gcb.ui import visitor_files
 from gcb.ui.drafts import FOLDER, Draft
 from gcb.ui.surface import sentence_for
 
-Answers = dict[str, str | None]  # node ids to classes; None takes a label away
+Answer = str | list[str] | None  # as `with_labels` keeps it; None takes a label away
+Answers = dict[str, Answer]  # by node id
 _ANSWERS: TypeAdapter[Answers] = TypeAdapter(Answers)
 _CLASSES: TypeAdapter[dict[str, str]] = TypeAdapter(dict[str, str])
 _AHEAD = 40  # nodes in the queue, which must outlast the slowest refit
@@ -46,7 +48,7 @@ class _Refit:
 
 class _Step(NamedTuple):
     node: str
-    earlier: str | None  # its label before
+    earlier: Answer
     is_dismissal: bool = False
 
 
@@ -96,12 +98,16 @@ class Sitting:
         with self._lock:
             graph, pending = self._draft.model.graph, self._usable()
         had = sum(graph.label(graph.row(node)) is not None for node in pending)
-        return int((graph.labels >= 0).sum()) - had + sum(map(bool, pending.values()))
+        return (
+            int((graph.labels >= 0).sum())
+            - had
+            + sum(each is not None for each in pending.values())
+        )
 
     def label_of(self, node: str) -> str | None:
-        """With the latest answers."""
-        graph = self._draft.model.graph
-        return self._pending.get(node, graph.label(graph.row(node)))
+        """With the latest answers. Several labels are joined."""
+        answer = self._answer_of(node)
+        return JOINER.join(answer) if isinstance(answer, list) else answer
 
     def answered_model(self) -> Model:
         """With the latest answers. It waits for a refit, and leaves the draft alone."""
@@ -109,17 +115,17 @@ class Sitting:
             model, answers = self._draft.model, self._usable()
         return model.with_labels(answers) if answers else model
 
-    def answer(self, node: str, label: str) -> None:
+    def answer(self, node: str, label: str | list[str]) -> None:
         """Raises, and changes nothing, if the model cannot take this label."""
-        from gcb.training.labelling.classes import class_position
+        from gcb.training.labelling.given import answer_in, spelled
         from gcb.training.labelling.refit import require_default_recipe
 
         with self._lock:
             model = self._draft.model
             require_default_recipe(model.classified)
-            label = model.graph.classes[class_position(model.graph, label)]
-            self._steps.append(_Step(node, self.label_of(node)))
-            self._note(node, label)
+            answer = spelled(model.graph, answer_in(model.graph, label))
+            self._steps.append(_Step(node, self._answer_of(node)))
+            self._note(node, answer)
 
     def add_class(self, name: str, description: str) -> None:
         """Raises, and changes nothing, if the model cannot take this class."""
@@ -137,7 +143,7 @@ class Sitting:
 
     def skip(self, node: str) -> None:
         with self._lock:
-            self._steps.append(_Step(node, self.label_of(node)))
+            self._steps.append(_Step(node, self._answer_of(node)))
             self.skipped.add(node)
             if self.node is None:  # the queue has run out, but the graph may have more
                 self._queued_for = None
@@ -147,7 +153,7 @@ class Sitting:
         with self._lock:
             self.finish()
             self._draft.add(self._draft.model.confirm_labels([node]))
-            self._steps.append(_Step(node, self.label_of(node), is_dismissal=True))
+            self._steps.append(_Step(node, self._answer_of(node), is_dismissal=True))
 
     def is_dismissed(self, node: str) -> bool:
         model = self._draft.model
@@ -170,7 +176,7 @@ class Sitting:
                     self._draft.move(-1)
             self.skipped.discard(node)
             self._queue.insert(0, node)
-            if self.label_of(node) != earlier:
+            if self._answer_of(node) != earlier:
                 self._note(node, earlier)
 
     def keep_up(self) -> None:
@@ -204,6 +210,14 @@ class Sitting:
         is_behind = bool(self._pending or self._classes) or self._queued_for is not model
         return is_behind and self.failure is None and model.bottleneck.quotes
 
+    def _answer_of(self, node: str) -> Answer:
+        graph = self._draft.model.graph
+        row = graph.row(node)
+        given: Answer = graph.label(row)
+        if given is not None and graph.label_sets is not None:
+            given = [graph.classes[at] for at in graph.labels_of(row)]
+        return self._pending.get(node, given)
+
     def _is_open(self, node: str) -> bool:
         is_known = node in self._draft.model.graph.row_of  # the file may have been replaced
         return is_known and node not in self.skipped and self.label_of(node) is None
@@ -213,7 +227,7 @@ class Sitting:
         return {
             node: label
             for node, label in self._pending.items()
-            if node in graph.row_of and label in (None, *graph.classes)
+            if node in graph.row_of and _suits(graph, label)
         }
 
     def _plan(self) -> _Refit:
@@ -254,7 +268,7 @@ class Sitting:
             self._queue = [*filter(None, [self.node]), *refit.queue]  # the one on show stays
             self._queued_for = self._draft.model
 
-    def _note(self, node: str, label: str | None) -> None:
+    def _note(self, node: str, label: Answer) -> None:
         self._pending[node] = label
         self._lull_from = time.monotonic() + _LULL_SECONDS
         self._write()
@@ -281,6 +295,12 @@ def finish_labelling(draft: Draft) -> None:
     """Before another page shows the model. Answers that fail now stay for the Label page."""
     with suppress(GCBError):
         sitting_of(draft).finish()
+
+
+def _suits(graph: Graph, answer: Answer) -> bool:
+    if not isinstance(answer, list):
+        return answer in (None, *graph.classes)
+    return set(answer) <= set(graph.classes) and (graph.label_sets is not None or len(answer) == 1)
 
 
 def _refitted(plan: _Refit, draft: Draft) -> _Refit:

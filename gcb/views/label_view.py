@@ -1,11 +1,13 @@
 """A node to label, an audit's findings and the classes, arranged for the Label page."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
+from gcb.arrays import as_sets
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.explain.explanation import Explanation
 from gcb.graph.egonet import neighbours
@@ -21,7 +23,7 @@ _KEYS, _NEIGHBOURS = 9, 8
 class Choice(NamedTuple):
     """A class that one key picks."""
 
-    key: int
+    key: int | None
     name: str
     probability: float
 
@@ -54,14 +56,21 @@ class Question:
         return ExplanationView(self.explanation)
 
     @property
-    def choices(self) -> list[Choice]:
+    def takes_several(self) -> bool:
+        return self.graph.label_sets is not None
+
+    @property
+    def suggested(self) -> list[str]:
+        """In the order of the classes."""
+        return [self.graph.classes[at] for at in sorted(self.explanation.given)]
+
+    def choices(self, ticked: Collection[str] = ()) -> list[Choice]:
         """Few classes keep their keys from node to node. Of many, the likeliest get them."""
         classes, chances = self.graph.classes, self.explanation.probabilities
         offered = range(len(classes)) if len(classes) <= _KEYS else self.explanation.ranking[:_KEYS]
-        return [
-            Choice(key, classes[at], chances.get(classes[at], 0))
-            for key, at in enumerate(offered, 1)
-        ]
+        keys = {classes[at]: key for key, at in enumerate(offered, 1)}
+        names = dict.fromkeys([*keys, *self.suggested, *ticked])
+        return [Choice(keys.get(name), name, chances.get(name, 0)) for name in names]
 
     @property
     def degree(self) -> int:
@@ -75,9 +84,33 @@ class Question:
         shown: list[int] = rows[order[:_NEIGHBOURS]].tolist()
         return shown
 
-    def predicted(self, row: int) -> str:
+    def predicted(self, row: int) -> list[int]:
         classified = self.explanation.classified
-        return classified.classes[int(classified.predictions.classes[row])]
+        answers = classified.predictions.answers(slice(row, row + 1))
+        given: list[int] = np.flatnonzero(as_sets(answers, len(classified.classes))).tolist()
+        return given
+
+
+class Suspect(NamedTuple):
+    """A node whose labels are doubted."""
+
+    graph: Graph
+    row: int
+    suggested: list[int]
+    reason: str
+
+    @property
+    def added(self) -> list[int]:
+        return [at for at in self.suggested if at not in self.graph.labels_of(self.row)]
+
+    @property
+    def removed(self) -> list[int]:
+        return [at for at in self.graph.labels_of(self.row) if at not in self.suggested]
+
+    @property
+    def names(self) -> list[str]:
+        """Of the suggested classes."""
+        return [self.graph.classes[at] for at in self.suggested]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +120,7 @@ class Findings:
     SHOWN: ClassVar[int] = 30
 
     graph: Graph
-    suspects: list[dict[str, Any]]  # the first rows of `Model.suspects`
+    suspects: list[Suspect]  # the likeliest
     doubted: int
     overlaps: "list[Overlap]"
     copies: list[dict[str, str | None]]
@@ -96,8 +129,8 @@ class Findings:
 def class_rows(classified: ClassifiedGraph) -> list[ClassRow]:
     """In the model's order."""
     graph, count = classified.graph, len(classified.graph.classes)
-    labelled = np.bincount(graph.labels[graph.labels != UNLABELLED], minlength=count).tolist()
-    predicted = np.bincount(classified.predictions.classes, minlength=count).tolist()
+    labelled = graph.class_sizes().tolist()
+    predicted = as_sets(classified.predictions.answers(), count).sum(axis=0).tolist()
     descriptions = (
         "" if meaning == name else meaning.removeprefix(f"{name}: ").replace("\n", "; ")
         for name, meaning in zip(graph.classes, graph.class_meanings or graph.classes, strict=True)

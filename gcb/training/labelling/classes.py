@@ -12,7 +12,7 @@ from gcb.concepts.concept import nearest, position_of, same_words
 from gcb.errors import GraphError
 from gcb.graph import limits
 from gcb.graph.checks import require_graph
-from gcb.graph.graph import UNLABELLED, Graph
+from gcb.graph.graph import JOINER, UNLABELLED, Graph
 from gcb.wording import listed
 
 Classes = Sequence[str] | Mapping[str, str] | Path  # names, names to descriptions, or their file
@@ -149,6 +149,8 @@ def _tidy(typed: object) -> str:
 
 def _free_name(graph: Graph, typed: str, leaving: Sequence[int] = ()) -> str:
     name = _tidy(typed)
+    if graph.label_sets is not None and JOINER.strip() in name:
+        raise GraphError("A semicolon parts a node's labels, so name the class without one.")
     if position_of(name, graph.classes) not in (None, *leaving):
         raise GraphError(
             f"The model already has the class {name!r}; choose another name, or merge the two."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from gcb.concepts.concept import position_of
+from gcb.concepts.concept import position_of, same_words
 from gcb.errors import GraphError
 from gcb.graph.graph import JOINER, Graph
 from gcb.training.labelling.classes import class_position
@@ -25,6 +25,12 @@ def answer_in(graph: Graph, given: Given) -> Answer:
             "one, or train a model for several labels."
         )
     return answer
+
+
+def class_sought(graph: Graph, typed: str) -> str:
+    """The class of this name, or else the only one whose name holds what was typed."""
+    holding = [name for name in graph.classes if same_words(typed) in same_words(name)]
+    return holding[0] if len(holding) == 1 else graph.classes[class_position(graph, typed)]
 
 
 def spelled(graph: Graph, answer: Answer) -> Spelled:
