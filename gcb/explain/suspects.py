@@ -77,10 +77,8 @@ class _Doubt:
         graph = self.model.graph
         around = neighbours(graph.adjacency, self.row)
         around = around[graph.labels[around] != UNLABELLED]
-        having, labelled = (
-            graph.class_sizes(around)[label],
-            counted(len(around), "labelled neighbour"),
-        )
+        having = int(graph.class_sizes(around)[label])
+        labelled = counted(len(around), "labelled neighbour")
         if not len(around) or bool(having) != agreeing:
             return ""
         if graph.label_sets is None:

@@ -98,11 +98,8 @@ class Sitting:
         with self._lock:
             graph, pending = self._draft.model.graph, self._usable()
         had = sum(graph.label(graph.row(node)) is not None for node in pending)
-        return (
-            int((graph.labels >= 0).sum())
-            - had
-            + sum(each is not None for each in pending.values())
-        )
+        have = sum(answer is not None for answer in pending.values())
+        return int((graph.labels >= 0).sum()) - had + have
 
     def label_of(self, node: str) -> str | None:
         """With the latest answers. Several labels are joined."""

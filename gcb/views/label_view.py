@@ -108,9 +108,9 @@ class Suspect(NamedTuple):
         return [at for at in self.graph.labels_of(self.row) if at not in self.suggested]
 
     @property
-    def names(self) -> list[str]:
+    def names(self) -> tuple[str, ...]:
         """Of the suggested classes."""
-        return [self.graph.classes[at] for at in self.suggested]
+        return tuple(self.graph.classes[at] for at in self.suggested)
 
 
 @dataclass(frozen=True, eq=False)

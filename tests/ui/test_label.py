@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import gcb
 from benchmarks import GCB
 from benchmarks.serving import serving
-from tests.labelling.simulation import labelled, unlabelled
+from tests.labelling.simulation import labelled, several_topics, unlabelled
 from tests.samples import topic_graph
 from tests.ui.actions import button, downloaded, go_to, settled
 from tests.ui.usability import expect_usable
@@ -21,7 +21,11 @@ def home(tmp_path_factory, markup_model, paper_model):
     (home / "models").mkdir()
     named = gcb.train(unlabelled(TRUTH), classes=TRUTH.classes, concepts=15)
     many = [*TRUTH.classes, *(f"Law of {year}" for year in range(1990, 1998))]
+    sets = several_topics()
+    tags = gcb.train(unlabelled(sets), classes=sets.classes, concepts=15)
     models = {
+        "tags": gcb.train(unlabelled(sets), classes=many, concepts=15),
+        "noisy-tags": labelled(tags, sets, 210).with_labels({"n1": ["Cooking", "Sport"], "n2": []}),
         "named": named,
         "noisy": labelled(named, TRUTH, 210).with_labels({"n1": "Sport", "n22": "Astronomy"}),
         "many": gcb.train(unlabelled(TRUTH), classes=many, concepts=15),
@@ -107,6 +111,39 @@ def test_one_of_many_classes_is_typed(app, open_page):
     press(page, "a")
 
 
+def test_several_classes_are_ticked_by_key_or_search_and_none_may_apply(app, open_page):
+    page = open_page(f"{app}/label?model=tags")
+    ticked = page.locator(".choices [aria-pressed=true] bdi")
+    expect(ticked.first).to_be_visible()
+    suggested = page.locator(".accept bdi").inner_text()
+    accepted, empty = press(page, "a"), press(page, "n")
+    expect(page.locator(".last")).to_have_text("Last: no class")
+    page.keyboard.press("/")
+    page.keyboard.type("1997\n")
+    expect(page.locator(".accept")).to_contain_text("Law of 1997")
+    expected = {*ticked.all_inner_texts()} ^ {page.locator(".choices bdi").first.inner_text()}
+    for key in "199":  # faster than the page answers
+        page.keyboard.press(key)
+    changed = press(page, "Enter")
+    assert set(page.locator(".last bdi").inner_text().split("; ")) == expected
+    press(page, "u")
+    assert (shown(page), set(ticked.all_inner_texts())) == (changed, expected)
+    page.reload()
+    expect(page.locator(".count")).to_have_text("2 labelled nodes")
+    table = downloaded(page, "Download the labels")[1]
+    assert f"{accepted},{suggested},edited" in table
+    assert f"{empty},,edited" in table
+
+
+def test_a_wrong_label_among_several_is_removed_and_a_missing_one_added(app, open_page):
+    page = open_page(f"{app}/label?model=noisy-tags")
+    button(page, "Look for wrong labels").click()
+    for title, action, now in (("1", "Remove Sport", "Cooking"), ("2", "Add Sport", "Sport")):
+        suspect = page.locator(".suspects > li", has_text=f"Note {title} on")
+        button(suspect, action).click()
+        expect(suspect).to_contain_text(f"Now {now}")
+
+
 def test_suspects_are_accepted_or_dismissed_and_the_curve_is_drawn(app, open_page):
     page = open_page(f"{app}/label?model=noisy")
     button(page, "Look for wrong labels").click()
@@ -170,7 +207,9 @@ def test_markup_stays_text_and_the_papers_recipe_is_refused(app, open_page):
     ("model", "tab", "ready"),
     [
         ("many", "Queue", ".question"),
+        ("tags", "Queue", ".question"),
         ("noisy", "Check labels", ".suspects"),
+        ("noisy-tags", "Check labels", ".suspects"),
         ("noisy", "Classes", ".listing"),
         ("noisy", "Progress", "[data-shows]"),
     ],

@@ -154,10 +154,8 @@ class SetEvidence(Evidence):
         return super()._logits(shares, least) - super()._logits((1 - shares).clip(min=0), _NOISE)
 
     def _lesson(self, taught: Indices) -> tuple[Targets, float]:
-        labels, weights = (
-            self._labels[taught].clip(1e-4, 1 - 1e-4),
-            self._asked[taught] / len(taught),
-        )
+        labels = self._labels[taught].clip(1e-4, 1 - 1e-4)
+        weights = self._asked[taught] / len(taught)
         return Targets(labels * weights, (1 - labels) * weights), _PENALTY / len(taught)
 
     def _fit(self, chances: Floats, sample: Indices) -> tuple[float, Floats]:
