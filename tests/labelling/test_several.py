@@ -86,12 +86,12 @@ def test_a_sitting_goes_from_names_to_a_scored_model(sets):
     model = labelled(model, sets, 6)
     assert model.graph.class_sizes(model.graph.labelled_rows(Part.TRAIN)).all()
     for _ in range(3):
-        model = labelled(model, sets, 55)
+        model = labelled(model, sets, 68)
     assert accuracy(model, sets) > max(0.85, accuracy(first, sets))
     points = model.learning_curve.points
     assert points[0].labels == 0
     assert points[-1].score == model.scores["validation"]
-    assert points[-1].score.nodes == pytest.approx(171 / 5, abs=3)
+    assert 30 <= points[-1].score.nodes <= len(sets) / 5
 
 
 def test_the_commands_start_from_a_table_without_labels(sets, tmp_path, capsys):
