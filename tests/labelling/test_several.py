@@ -8,9 +8,9 @@ import pytest
 
 import gcb
 from gcb.cli import main
+from gcb.errors import GraphError
 from gcb.graph.arcs import Arcs, LinkType
 from gcb.graph.cells import Cells
-from gcb.errors import GraphError
 from gcb.graph.graph import Part, strata
 from tests.labelling.simulation import accuracy, labelled, several_topics, unlabelled
 
