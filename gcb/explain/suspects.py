@@ -60,16 +60,16 @@ class _Doubt:
 
     def _missing(self, label: int) -> str:
         cited = self._cited(self._pushes(label), _WORTH_TELLING)
-        why = f" because of {cited}" if cited else ": like nodes have it"
+        why = f" because of {cited}" if cited else ": similar nodes have it"
         said = f"{self.model.graph.classes[label]} looks missing{why}."
         return said + self._among_neighbours(label, agreeing=True)
 
     def _wrong(self, label: int) -> str:
-        said = f"{self.model.graph.classes[label]} looks wrong: "
+        said = f"{self.model.graph.classes[label]} looks wrong"
         if cited := self._cited(-self._pushes(label), _WORTH_TELLING):
-            said += f"against it are {cited}."
+            said += f", given {cited}."
         else:
-            said += "like nodes seldom have it."
+            said += ": similar nodes seldom have it."
         return said + self._among_neighbours(label, agreeing=False)
 
     def _among_neighbours(self, label: int, *, agreeing: bool) -> str:
@@ -79,7 +79,7 @@ class _Doubt:
         around = around[graph.labels[around] != UNLABELLED]
         having = int(graph.class_sizes(around)[label])
         labelled = counted(len(around), "labelled neighbour")
-        if not len(around) or bool(having) != agreeing:
+        if len(around) < (1 if agreeing else 2) or bool(having) != agreeing:
             return ""
         if graph.label_sets is None:
             return f" {graph.classes[label]} is the label of {having:,} of its {labelled}."
