@@ -126,11 +126,13 @@ class ClassifiedGraph:
         parts = (np.arange(block.start, block.stop) for block in blocks(len(self.graph)))
         return self._predict(((rows, self.presence.alone(rows)) for rows in parts), alone=True)
 
+    def judged(self, rows: Rows) -> tuple[Answers, Answers]:
+        """The labels of these nodes, and as much of their predictions as those can judge."""
+        return self.graph.answers(rows), self.graph.asked_of(rows, self.predictions.answers(rows))
+
     def is_right(self, rows: Rows) -> Mask:
         """Which of these labelled nodes get exactly their labels."""
-        return is_right(
-            self.graph.answers(rows), self.graph.asked_of(rows, self.predictions.answers(rows))
-        )
+        return is_right(*self.judged(rows))
 
     def predict(self, rows: Rows) -> Predictions:
         """Of some nodes, without the work for all the others."""
@@ -185,13 +187,7 @@ class ClassifiedGraph:
     def scores(self) -> dict[Part, Score]:
         """Of the held-out parts that have nodes to score."""
         held_out = {part: self.graph.scored_rows(part) for part in (Part.VALIDATION, Part.TEST)}
-        return {
-            part: score(
-                self.graph.answers(rows), self.graph.asked_of(rows, self.predictions.answers(rows))
-            )
-            for part, rows in held_out.items()
-            if len(rows)
-        }
+        return {part: score(*self.judged(rows)) for part, rows in held_out.items() if len(rows)}
 
     @cached_property
     def fingerprint(self) -> str:

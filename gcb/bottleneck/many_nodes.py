@@ -9,11 +9,10 @@ from gcb import progress
 from gcb.arrays import Halves, blocks
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.embedded import EmbeddedGraph
-from gcb.bottleneck.new_nodes import NewNodes, _links_to_stored
+from gcb.bottleneck.new_nodes import NewNodes, attached
 from gcb.bottleneck.quoted import QuotedBottleneck, QuotedPresence
 from gcb.concepts.finding import Uses
 from gcb.graph.graph import Graph
-from gcb.graph.joining import joined, with_classes_first
 from gcb.graph.lazy_texts import LazyGraph
 from gcb.text.choice import require_readable
 from gcb.text.words import Words
@@ -26,11 +25,7 @@ def with_many_nodes(stored: ClassifiedGraph, new: Graph, scratch: BinaryIO) -> N
     model, encoder = stored.bottleneck, stored.bottleneck.text_encoder
     new = LazyGraph.of(new)
     require_readable(encoder, new.documents)
-    classes = stored.graph.classes if stored.has_texts else stored.classes
-    graph = with_classes_first(new, classes, several=stored.gives_several)
-    others = np.empty(0, np.int64)
-    if links := _links_to_stored(new, stored):
-        graph, others = joined(graph, stored.graph, links)
+    graph, others = attached(stored, new)
     for vectors in _vectors(stored, new):
         scratch.write(vectors.tobytes())
     for block in blocks(len(others), BATCH_ROWS):

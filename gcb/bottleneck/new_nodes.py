@@ -67,19 +67,24 @@ class _NewPresence(QuotedPresence):
 def with_new_nodes(stored: ClassifiedGraph, new: Graph, features: Halves | None = None) -> NewNodes:
     """The model applied to `new`. Without their `features`, its texts are checked and embedded."""
     require_graph(new)
-    encoder, new = stored.bottleneck.text_encoder, _with_columns(new, stored.bottleneck.facts)
+    encoder = stored.bottleneck.text_encoder
+    graph, others = attached(stored, new)
     if features is None:
         require_readable(encoder, new.documents)
         features = encoder.embed(new.documents)
-    links = _links_to_stored(new, stored)
-    classes = stored.graph.classes if stored.has_texts else stored.classes
-    graph = with_classes_first(new, classes, several=stored.gives_several)
-    others = np.empty(0, np.int64)
-    if links:
-        graph, others = joined(graph, stored.graph, links)
+    if len(others):
         features = np.vstack([features, stored.embedded.features[others]])
     presence = _presence(stored, EmbeddedGraph(graph, features, encoder), others)
     return NewNodes(stored.bottleneck, presence, stored, len(new))
+
+
+def attached(stored: ClassifiedGraph, new: Graph) -> tuple[Graph, Rows]:
+    """`new` in the model's classes and columns, then the stored nodes near it; and their rows."""
+    classes = stored.graph.classes if stored.has_texts else stored.classes
+    graph = _with_columns(new, stored.bottleneck.facts)
+    graph = with_classes_first(graph, classes, several=stored.gives_several)
+    links = _links_to_stored(new, stored)
+    return joined(graph, stored.graph, links) if links else (graph, np.empty(0, np.int64))
 
 
 def with_blank_node(stored: ClassifiedGraph) -> NewNodes:

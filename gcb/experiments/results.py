@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 Key = tuple[str, str]  # a fingerprint, and the name of a kind of result
 _unwritten: dict[Key, bytes] = {}  # where the cache cannot be written
 # Raise it when a change to the code changes any method's scores within one version of GCB.
-_REVISION = 2
+_REVISION = 3
 _version = cache(version)
 
 

@@ -58,5 +58,5 @@ class Baseline:
             float(is_flagged[judges].mean()),
             predicted.confidence[rows],
             home.is_right(rows),
-            Scorecard.of(graph.classes, graph.answers(test), predicted.answers(test)),
+            Scorecard.of(graph.classes, *home.judged(test)),
         )

@@ -120,7 +120,7 @@ def confusion_matrix(
 ) -> NDArray[np.int64]:
     """(true class, predicted class) counts over the graph's classes, without unscored nodes."""
     graph, rows = classified.graph, scored_rows(classified, splits, cell)
-    return confusion(graph.answers(rows), classified.predictions.answers(rows), len(graph.classes))
+    return confusion(*classified.judged(rows), len(graph.classes))
 
 
 @kept_on_first_argument
@@ -129,7 +129,7 @@ def scorecard(
 ) -> Scorecard | None:
     """Of the same nodes as `confusion_matrix`; None without any."""
     graph, rows = classified.graph, scored_rows(classified, splits, cell)
-    return Scorecard.of(graph.classes, graph.answers(rows), classified.predictions.answers(rows))
+    return Scorecard.of(graph.classes, *classified.judged(rows))
 
 
 def commonest_confusions(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -48,6 +49,7 @@ def with_classes_first(graph: Graph, first: tuple[str, ...], *, several: bool = 
     return replace(graph, classes=tuple(classes), labels=labels, label_sets=sets)
 
 
+@lru_cache(4096)
 def _parts(name: str) -> tuple[str, ...]:
     return tuple(sorted(part.strip() for part in re.split("[;|,]", name.casefold())))
 

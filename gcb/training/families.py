@@ -120,7 +120,7 @@ class Families:
         evidence[vocabulary.counts < 2] *= 0.01
         positions = largest_first(evidence)[: min(3 * limit, np.count_nonzero(evidence))]
         # A name that is far from the texts that use it, such as "truth", is said in passing.
-        users = vocabulary.users[:, positions].T @ vocabulary.sample.centred
+        users = vocabulary.sample.summed(vocabulary.users[:, positions])
         plain = unit(vocabulary.vectors[positions] - vocabulary.centre)
         aptness = np.einsum("ij,ij->i", unit(users), plain)
         usual = max(float(np.median(aptness)), 1e-3) if len(positions) else 1

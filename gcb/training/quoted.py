@@ -92,7 +92,9 @@ class QuotedTrainer(Trainer):
         """Of the examples."""
         if self.given_targets is not None:
             return self.given_targets
-        return self.teacher.targets(blend(*self._vectors, self.own_weight))
+        vectors = blend(*self._vectors, self.own_weight)
+        del self._vectors  # a fitter lives as long as its model, and needs them no more
+        return self.teacher.targets(vectors)
 
     @cached_property
     def sample(self) -> Sample:
@@ -233,7 +235,7 @@ class QuotedTrainer(Trainer):
         self.model = model
 
     def warm(self) -> None:
-        _ = self.targets, self.sample.centred
+        _ = self.targets, self.sample
         if self.embedded.text_encoder.is_here:
             _ = self.vocabulary.meanings, self.vocabulary.content
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from gcb.arrays import Floats, Halves, blocks, unit
+from gcb.arrays import Floats, Halves, Indices, blocks, unit
 from gcb.concepts.finding import Finder, Uses
 from gcb.concepts.weighing import Weighing
 from gcb.text.encoder import TextEncoder
@@ -33,10 +33,16 @@ class Sample:
     centre: Floats  # (width,) the mean vector of the training texts
     weighing: Weighing
 
-    @cached_property
-    def centred(self) -> Floats:
-        """(texts, width) unit vectors, after `centre` is taken from them."""
-        return unit(self.features - self.centre)
+    def summed(self, users: csr_array) -> Floats:
+        """(phrases, width) sums of the texts' centred unit vectors, by (texts, phrases) weights."""
+        rows = np.flatnonzero(np.diff(users.indptr))
+        sums = np.zeros((users.shape[1], len(self.centre)), np.float32)
+        for block in blocks(len(rows)):
+            sums += users[rows[block]].T @ self._centred(rows[block])
+        return sums
+
+    def _centred(self, rows: Indices) -> Floats:
+        return unit(self.features[rows] - self.centre)
 
     @cached_property
     def has_long_tail(self) -> bool:
@@ -81,9 +87,10 @@ class Sample:
         plain, weighted = unit(vectors - phrase_centre), users.copy()
         texts = users.tocoo().row
         for block in blocks(users.nnz, _USES_AT_ONCE):
-            pairs = self.centred[texts[block]], plain[users.indices[block]]
+            rows, places = np.unique(texts[block], return_inverse=True)
+            pairs = self._centred(rows)[places], plain[users.indices[block]]
             weighted.data[block] = np.einsum("ij,ij->i", *pairs).clip(min=_LEAST_PULL) ** _PULL
-        drawn = unit(plain + unit(weighted.T @ self.centred))
+        drawn = unit(plain + unit(self.summed(weighted)))
         return drawn.astype(np.float16).astype(np.float32)
 
 
@@ -99,6 +106,6 @@ def small_words(sample: Sample, centre: Floats, encoder: TextEncoder) -> tuple[l
     if not len(places):
         return [], np.empty((0, len(centre)), np.float32)
     vectors = encoder.embed_phrases([runs[at] for at in places])
-    about = users[:, places].T @ sample.centred / users.sum(axis=0)[places, None]
+    about = sample.summed(users[:, places]) / users.sum(axis=0)[places, None]
     is_apt = np.einsum("ij,ij->i", about, unit(vectors - centre)) >= _APT
     return [runs[at] for at in places[is_apt]], vectors[is_apt]

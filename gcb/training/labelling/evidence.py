@@ -18,6 +18,7 @@ FOLDS = 5
 _PENALTY, _STEPS = 0.5, 20
 _UNASKED_WEIGHT = 0.05
 _MOST_WITNESSES, _MOST_WEIGHED = 20_000, 4000
+_MOST_PAIRS = 200_000_000  # of a node and a witness, when the nearest are looked for
 _OWN_WEIGHT = 0.3
 _NEAREST, _NEARNESS, _COMPARED_AT_ONCE = 10, 10, 1024
 _NOISE = 0.1  # the share of wrong labels that weighing the evidence allows for
@@ -97,7 +98,8 @@ class Evidence:
 
     def _nearest(self, points: Floats) -> Floats:
         """From the share of each class among the nearest other witnesses."""
-        witnesses, place = self._witnesses, np.full(len(points), -1)
+        witnesses = self._witnesses[: max(_MOST_WEIGHED, _MOST_PAIRS // len(points))]
+        place = np.full(len(points), -1)
         place[witnesses] = np.arange(len(witnesses))
         known, count = points[witnesses], min(_NEAREST, len(witnesses) - 1)
         answers, shares = self._labels[witnesses], np.empty_like(self._labels)
