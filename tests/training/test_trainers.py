@@ -177,5 +177,7 @@ def test_no_label_reaches_what_a_typed_concept_finds_in_a_text(fit, split):
 
 def test_given_targets_replace_the_teacher(split, text_encoder):
     trainer = new_trainer(RECIPES["default"], EmbeddedGraph.of(split, text_encoder), 0)
-    shifted = replace(trainer, given_targets=np.roll(trainer.targets, 1, axis=1)).train(9)
+    shifted = replace(
+        trainer, given_targets=Targets(np.roll(trainer.targets.hits, 1, axis=1))
+    ).train(9)
     assert (shifted.predictions.classes == (split.labels + 1) % 3).mean() > 0.8
