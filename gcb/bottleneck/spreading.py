@@ -13,6 +13,7 @@ from gcb.graph.egonet import NEW_NODE, EgoNet, neighbours
 from gcb.graph.graph import Rows
 
 _COLUMNS = 96
+_SPARSE = 25  # nodes for each path, from which sorting the paths beats a count over all nodes
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,11 +108,15 @@ class Links:
         through = np.append(1, own) / (self.degrees[first] + 1)
         starts, at = ragged_take(self.adjacency.indptr, first)
         onward = np.repeat(through, np.diff(starts)) * self.adjacency.data[at]
-        sums = np.bincount(self.adjacency.indices[at], onward, len(self.degrees))
-        sums = sums.astype(float, copy=False)  # a count of nothing comes as integers
-        sums[first] += through  # the self-loops
-        reached = np.flatnonzero(sums > 0)
-        weights = sums[reached] / np.sqrt((self.degrees[reached] + 1.0) * (self.degrees[row] + 1.0))
+        ends, parts = np.append(first, self.adjacency.indices[at]), np.append(through, onward)
+        if _SPARSE * len(ends) < len(self.degrees):
+            reached, places = np.unique(ends, return_inverse=True)
+            sums = np.bincount(places, parts)
+        else:
+            sums = np.bincount(ends, parts)
+            reached = np.flatnonzero(sums > 0)
+            sums = sums[reached]
+        weights = sums / np.sqrt((self.degrees[reached] + 1.0) * (self.degrees[row] + 1.0))
         swap = [0, int(np.searchsorted(reached, row))]
         reached[swap], weights[swap] = reached[swap[::-1]], weights[swap[::-1]]
         return reached.astype(np.int64), weights.astype(np.float32)

@@ -47,6 +47,7 @@ class _UseIndex:
     keys: Indices  # concept × nodes + row
     uses: NDArray[np.int32]  # (entries, 3): the phrase, and its span
     amounts: Floats  # weight × strength
+    users: NDArray[np.uint8]  # (concepts, nodes / 8) a bit for each node that has an entry
 
     @classmethod
     def of(cls, presence: QuotedPresence) -> Self:
@@ -57,7 +58,10 @@ class _UseIndex:
         amounts = uses.weights[use] * strengths.data[at]
         order = np.lexsort((-amounts, keys))
         table = np.column_stack([uses.phrases, uses.spans])[use[order]]
-        return cls(keys[order], table, amounts[order])
+        users = np.zeros((strengths.shape[1], len(uses) // 8 + 1), np.uint8)
+        concepts, rows = np.divmod(keys, len(uses))
+        np.bitwise_or.at(users, (concepts, rows >> 3), (1 << (rows & 7)).astype(np.uint8))
+        return cls(keys[order], table, amounts[order], users)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +82,12 @@ class _IndexedTrace(QuotedTrace):
             return super().uses(concept, limit, row)
         index, start = self.index, concept * len(self.presence.uses)
         if row is None:
-            end = index.keys.searchsorted(start + self._rows, "right")
-            counts = end - index.keys.searchsorted(start + self._rows)
+            rows = self._rows
+            places = np.flatnonzero(index.users[concept, rows >> 3] >> (rows & 7) & 1)
+            end = index.keys.searchsorted(start + rows[places], "right")
+            counts = end - index.keys.searchsorted(start + rows[places])
             at = np.repeat(end - counts.cumsum(), counts) + np.arange(counts.sum())
-            parts = index.amounts[at] * np.repeat(self._scales, counts)
+            parts = index.amounts[at] * np.repeat(self._scales[places], counts)
             kept = largest_first(parts)[:limit]
             at, parts = at[kept], parts[kept]
         else:

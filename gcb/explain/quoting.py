@@ -11,7 +11,7 @@ from gcb.explain.link_words import linked
 from gcb.explain.verdict import Place, Reason
 
 _OWN_WORTH_QUOTING = 0.1  # of a concept; with less, the sentence quotes the neighbours
-_USES_COMPARED = 200
+_USES_COMPARED = 30  # the largest; around a hub there are thousands
 _SAYS_THE_NAME = 4
 
 

@@ -13,6 +13,7 @@ from gcb.graph.graph import Part, undirected
 from gcb.graph.splits import hold_out, ready_to_train, training_view
 from gcb.trainers import fitter_of, new_trainer
 from gcb.training import examples
+from gcb.training.targets import Targets
 from tests.contents import contents
 from tests.samples import TOPICS, topic_graph
 
