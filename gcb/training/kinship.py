@@ -45,9 +45,11 @@ def _kin(vocabulary: Vocabulary, names: Indices, slack: float) -> csr_array:
     siblings = shared.row[is_sibling], shared.col[is_sibling]
     cosines[siblings] = cosines[siblings].clip(max=_SIBLING)
     same_polarity = vocabulary.denies[names, None] == vocabulary.denies
+    # "Can I" goes with many things, and says none of them.
+    may_join = same_polarity & (vocabulary.is_small[names, None] == vocabulary.is_small)
 
     def in_sense(pairs: Mask, least: float) -> Mask:
-        rows, phrases = np.nonzero(pairs & same_polarity)
+        rows, phrases = np.nonzero(pairs & may_join)
         meanings, passed = vocabulary.meanings, np.zeros_like(pairs)
         for block in blocks(len(rows)):
             at = rows[block], phrases[block]
@@ -79,7 +81,8 @@ def kinds(vocabulary: Vocabulary, weights: Floats, count: int) -> tuple[csr_arra
     weights: (phrases,), 0 for those that no text needs. Returns (kinds, phrases) members, and
     (kinds, 2) typical and common examples of each.
     """
-    pool = np.flatnonzero((weights > 0) & ~vocabulary.denies)
+    may_join = ~vocabulary.denies & ~vocabulary.is_small
+    pool = np.flatnonzero((weights > 0) & may_join)
     count = min(count, len(pool) // _SMALLEST_MEAN_KIND)
     if not count:
         return csr_array((0, len(vocabulary)), dtype=np.float32), np.empty((0, 2), np.int64)
@@ -91,9 +94,7 @@ def kinds(vocabulary: Vocabulary, weights: Floats, count: int) -> tuple[csr_arra
         groups = csr_array(entries, shape=(count, len(pool)))
         centres = unit(groups @ meanings)
     likeness = unit(groups @ plain[pool]) @ plain.T
-    members = (
-        likeness >= (_ALIKE_NAME if vocabulary.has_long_tail else _ALIKE)
-    ) & ~vocabulary.denies
+    members = (likeness >= (_ALIKE_NAME if vocabulary.has_long_tail else _ALIKE)) & may_join
     examples = np.array(
         [_examples(vocabulary, weights, *row) for row in zip(likeness, members, strict=True)]
     )

@@ -103,6 +103,12 @@ class Vocabulary:
         return self.sample.has_long_tail
 
     @cached_property
+    def is_small(self) -> Mask:
+        """(phrases,) which are only function words, as "how much" is."""
+        is_small: Mask = np.diff(self.content.indptr) == 0
+        return is_small
+
+    @cached_property
     def denies(self) -> Mask:
         """(phrases,) which hold a denial, as "not received" and "unsupervised" do."""
         words, rules = self.words, self.words.rules
@@ -145,8 +151,7 @@ class Vocabulary:
             return quality
         # In a message, any one word may be the point, and so may "how much".
         is_word = np.diff(self.words.first)[positions] == 2
-        is_small = self.content[positions].sum(axis=1) == 0
-        return np.where(is_word | is_small, quality.clip(min=_SMALL_NAME), quality)
+        return np.where(is_word | self.is_small[positions], quality.clip(min=_SMALL_NAME), quality)
 
     def with_typed(
         self, names: Sequence[str], encoder: TextEncoder

@@ -8,7 +8,7 @@ from gcb.bottleneck.recipes import RECIPES
 from gcb.trainers import new_trainer
 from tests import languages
 from tests.quoting import assert_quotes_are_true, own_quotes
-from tests.samples import graph_of
+from tests.samples import TOPICS, graph_of
 
 # The texts, how many of them form the first class, a phrase, and a text that denies it.
 CORPORA = {
@@ -107,3 +107,21 @@ def test_a_family_holds_no_opposite_of_its_name(demo_model, name, opposite):
     (concept,) = demo_model.fitter().concepts_named([name])
     assert any(opposite in text.lower() for text in demo_model.graph.documents)
     assert not [phrase for phrase in concept.phrases if opposite in phrase.lower()]
+
+
+def test_small_words_are_concepts_in_short_messages_and_keep_to_themselves():
+    things = [thing for each in TOPICS.values() for thing in each]
+    forms = {
+        "price": ("how much is it for the {}", "how much would the {} be", "how much are my {}"),
+        "time": ("when will I get the {}", "when are the {} there", "when is it for my {}"),
+    }
+    ends = ("", " then", " please")
+    asked = {
+        name: [form.format(thing) + end for form in own for thing in things for end in ends]
+        for name, own in forms.items()
+    }
+    model = gcb.train(graph_of(asked))
+    assert model.scores["test"].f1 > 95
+    said = model.explain(text="how much is it for the gold medals").verdict.reasons[0]
+    assert "much" in said.quote
+    assert not set(" ".join(model.phrases[said.concept]).split()) & set(" ".join(things).split())
