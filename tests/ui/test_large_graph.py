@@ -76,7 +76,7 @@ def test_a_key_press_works_nothing_out_for_all_nodes(large, tmp_path):
         sitting.skipped |= {f"n{row}" for row in range(0, LARGE_GRAPH, 3)}  # all near the hub
         tracemalloc.start()
         sitting.answer(sitting.node, "Sport")
-        page.queue(Question(draft.model.explain(sitting.node)), None, sitting, True)
+        page.queue(Question(draft.model.explain(sitting.node)), [], sitting, True)
         page.status(sitting, draft.model.scores["validation"], None)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
