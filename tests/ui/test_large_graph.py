@@ -77,7 +77,7 @@ def test_a_key_press_works_nothing_out_for_all_nodes(large, tmp_path):
         tracemalloc.start()
         sitting.answer(sitting.node, "Sport")
         page.queue(Question(draft.model.explain(sitting.node)), [], sitting, True)
-        page.status(sitting, draft.model.scores["validation"], None)
+        page.status(sitting, draft.model.scores["validation"], None, False)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[-1] < 16 * LARGE_GRAPH  # an explanation has one number for each node
