@@ -53,8 +53,9 @@ def test_add_a_concept_see_what_it_fixed_undo_redo_and_save(
     button(page, "Save", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text("named 'demo' already")
     page.get_by_label("Name of the new model").fill("mended")
-    button(page, "Save", exact=True).click()
+    button(page, "Save", exact=True).dblclick()
     expect(page.locator(".toast")).to_contain_text("Saved as “mended”")
+    expect(page.get_by_role("alert")).to_have_count(0)  # a second save would find the name taken
 
     saved = gcb.load(gcb_home / "models" / "mended.gcb")
     assert saved.history[0].note == "seen in a mistake"
