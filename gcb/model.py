@@ -6,7 +6,6 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Self
 
-from gcb.arrays import sigmoid
 from gcb.bottleneck import history
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.history import Edit, Provenance
@@ -110,7 +109,7 @@ class Model(Editing, Labelling):
         """With several labels, the probability above which each class is given; else None."""
         if (cuts := self.bottleneck.predictor.thresholds) is None:
             return None
-        return dict(zip(self.classes, sigmoid(cuts.logits).tolist(), strict=True))
+        return dict(zip(self.classes, cuts.probabilities.tolist(), strict=True))
 
     @property
     def scores(self) -> dict[str, Score]:

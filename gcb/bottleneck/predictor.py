@@ -17,6 +17,11 @@ class Thresholds:
     # How common it is that no class applies, from 0 to 1 times what independent classes give.
     emptiness: float = 1.0
 
+    @property
+    def probabilities(self) -> Floats:
+        """(classes,) the same thresholds, from 0 to 1."""
+        return sigmoid(self.logits)
+
 
 @dataclass(frozen=True, eq=False)
 class Predictor:

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gcb.arrays import Floats, largest_first, sigmoid
+from gcb.arrays import Floats, largest_first
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.focus import Focus
 from gcb.bottleneck.interface import Trace, Use
 from gcb.errors import ModelError
+from gcb.explain.class_verdict import class_verdict
 from gcb.explain.flip import smallest_flip
 from gcb.explain.quoting import quoted, reason_for
 from gcb.explain.record import as_dict
@@ -31,7 +32,6 @@ from gcb.memo import kept_on_first_argument
 
 NEW_NODE_ID = "(new node)"
 _NEARLY = 0.75
-_MOST_MISSING, _WORTH_TELLING = 3, 0.5  # logits
 
 
 class Source(NamedTuple):
@@ -225,7 +225,7 @@ class Explanation:
         outcome = self.prediction, self.confidence, self.runner_up, is_what_if
         quotes = self.classified.bottleneck.quotes
         if self.classified.gives_several:
-            classes = tuple(map(self._class_verdict, self.given or self.ranking[:1]))
+            classes = tuple(class_verdict(self, at) for at in self.given or self.ranking[:1])
             every = (each.reasons + each.against for each in classes if not self.lacks_evidence)
             cited_once = {reason.concept: reason for reasons in every for reason in reasons}
             kind: Kind = "nothing to quote" if self.lacks_evidence else "concepts"
@@ -289,7 +289,7 @@ class Explanation:
         """Why the node got one of several classes, or why it did not."""
         if not self.classified.gives_several:
             raise ModelError("This model gives one class; ask `why_not` of another.")
-        return self._class_verdict(self.classified.class_index(label))
+        return class_verdict(self, self.classified.class_index(label))
 
     def shares(self, concept: str) -> tuple[Rows, Floats]:
         """Rows, the node first, and each one's share of the concept."""
@@ -342,36 +342,6 @@ class Explanation:
     @cached_property
     def _margins(self) -> Floats:
         return self.classified.predictor.margins(self.class_logits)
-
-    def _class_verdict(self, label: int) -> ClassVerdict:
-        classified, pushes = self.classified, self.class_contributions[:, label]
-        assert classified.predictor.thresholds is not None
-        name, is_given = classified.classes[label], label in self.given
-        threshold = float(sigmoid(classified.predictor.thresholds.logits)[label])
-        verdict = ClassVerdict(
-            name,
-            is_given,
-            self.probabilities[name],
-            threshold,
-            self._cited(pushes, 0 if is_given else _WORTH_TELLING / 5),
-        )
-        if is_given:
-            return verdict
-        usual = classified.usual_pushes[:, label] * classified.gates
-        signs = [
-            at
-            for at in largest_first(usual)[:_MOST_MISSING].tolist()
-            if usual[at] > 0.1 * usual.max() > 0
-        ]
-        missing = tuple(classified.concepts[at] for at in signs if not self.gated[at])
-        return replace(verdict, against=self._cited(-pushes, _WORTH_TELLING)[:2], missing=missing)
-
-    def _cited(self, pushes: Floats, least: float) -> tuple[Reason, ...]:
-        """For the concepts with the greatest (concepts,) pushes, if any is above `least`."""
-        cited = deciding_concepts(pushes, pushes) if pushes.max() > least else []
-        return without_repeats(
-            list(map(self.reason, cited)), self.classified.concepts[pushes.argmax()]
-        )
 
     @cached_property
     def _held(self) -> frozenset[int]:

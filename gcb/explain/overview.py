@@ -24,6 +24,7 @@ PARTS = {
     "test": Part.TEST,
     "other": Part.UNUSED,
 }
+Cell = tuple[str, str] | None  # a kept column, and one of its `slices`
 _CURVE_POINTS, _MOST_AVERAGED = 50, 5000
 
 
@@ -39,7 +40,7 @@ class Selection:
     misclassified: bool = False
     changed_by_neighbours: bool = False
     scored: bool = False  # only the nodes that scores and the confusion matrix count
-    cell: tuple[str, str] | None = None  # a kept column, and one of its `slices`
+    cell: Cell = None
 
     def __post_init__(self) -> None:
         splits = (self.splits,) if isinstance(self.splits, str) else tuple(self.splits)
@@ -65,16 +66,17 @@ def select(classified: ClassifiedGraph, selection: Selection) -> Rows:
     low, high = selection.confidence
     keep &= (predictions.confidence >= low) & (predictions.confidence <= high)
     everyone = np.arange(len(graph))
+    labels, given = graph.answers(everyone), predictions.answers()
     if selection.label is not None:
         known = selection.label in graph.classes
         label = (graph.classes.index if known else classified.class_index)(selection.label)
-        keep &= _has(graph.answers(everyone), label)
+        keep &= _has(labels, label)
     if selection.prediction is not None:
         predicted = classified.class_index(selection.prediction)
-        keep &= _has(predictions.answers(), predicted)
+        keep &= _has(given, predicted)
     if selection.label is not None and selection.prediction is not None and label != predicted:
         # Of several labels, the one is missed and the other is wrong, as in the confusion matrix.
-        keep &= ~_has(predictions.answers(), label) & ~_has(graph.answers(everyone), predicted)
+        keep &= ~_has(given, label) & ~_has(labels, predicted)
     if selection.misclassified:
         keep &= (graph.labels != UNLABELLED) & ~classified.is_right(everyone)
     if selection.cell is not None:
@@ -82,7 +84,7 @@ def select(classified: ClassifiedGraph, selection: Selection) -> Rows:
     if selection.scored and graph.unscored is not None:
         keep &= ~graph.unscored
     if selection.changed_by_neighbours:
-        keep &= ~is_right(predictions.answers(), classified.predictions_alone.answers())
+        keep &= ~is_right(given, classified.predictions_alone.answers())
     if selection.concept is not None:
         at = classified.concept_index(selection.concept)
         keep &= _is_active(classified, at)
@@ -100,9 +102,6 @@ def _is_active(classified: ClassifiedGraph, concept: int) -> NDArray[np.bool_]:
     return np.concatenate(
         [part[:, concept] > 0 for _, part in classified.presence.all_activations()]
     )
-
-
-Cell = tuple[str, str] | None
 
 
 def scored_rows(classified: ClassifiedGraph, splits: tuple[str, ...], cell: Cell = None) -> Rows:

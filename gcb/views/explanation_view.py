@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from gcb.arrays import sigmoid
 from gcb.bottleneck.classified import ClassifiedGraph
 from gcb.bottleneck.new_nodes import NewNodes
 from gcb.explain.explanation import Explanation
@@ -147,7 +146,7 @@ class ExplanationView:
     def thresholds(self) -> list[float] | None:
         """The probability from which each of several classes is given."""
         cuts = self.classified.predictor.thresholds
-        return None if cuts is None else sigmoid(cuts.logits).tolist()
+        return None if cuts is None else cuts.probabilities.tolist()
 
     @property
     def come_and_gone(self) -> tuple[list[int], list[int]]:
